@@ -1,0 +1,212 @@
+//! The one error type: a list of faults, each with a message, a place and a hint.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+
+/// A value, or every fault found on the way to it.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// An input file's text, under the path by which its author knows it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Source {
+    pub path: String,
+    pub text: String,
+}
+
+impl Source {
+    pub fn new(path: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
+        Arc::new(Self { path: path.into(), text: text.into() })
+    }
+
+    /// The place of a range of bytes, clipped to the text.
+    pub fn place(self: &Arc<Self>, span: Range<usize>) -> Place {
+        let start = self.text.floor_char_boundary(span.start);
+        let end = self.text.ceil_char_boundary(span.end.clamp(start, self.text.len()));
+        Place { source: Arc::clone(self), span: start..end }
+    }
+}
+
+/// A stretch of an input file.
+#[derive(Clone, Debug)]
+pub struct Place {
+    source: Arc<Source>,
+    span: Range<usize>,
+}
+
+impl Place {
+    /// The text as it stands in the file.
+    pub fn text(&self) -> &str {
+        &self.source.text[self.span.clone()]
+    }
+
+    /// Narrows a quoted string's place to `part` of its `content`. Escapes shift the offsets, so a
+    /// string that has them keeps its whole place.
+    pub fn within(&self, content: &str, part: Range<usize>) -> Self {
+        match self.text().find(content) {
+            Some(offset) if !content.is_empty() => {
+                let start = self.span.start + offset;
+                self.source.place(start + part.start..start + part.end)
+            }
+            _ => self.clone(),
+        }
+    }
+}
+
+impl PartialEq for Place {
+    fn eq(&self, other: &Self) -> bool {
+        self.span == other.span && self.source.path == other.source.path
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Fault {
+    message: String,
+    place: Option<Place>,
+    hint: Option<String>,
+}
+
+/// One or more faults in the inputs, or an I/O failure. It prints as a compiler's errors do.
+#[derive(Clone, PartialEq)]
+pub struct Error(Vec<Fault>);
+
+impl Error {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(vec![Fault { message: message.into(), place: None, hint: None }])
+    }
+
+    /// Gives a place to the faults that have none.
+    #[must_use]
+    pub fn at(mut self, place: &Place) -> Self {
+        for fault in &mut self.0 {
+            fault.place.get_or_insert_with(|| place.clone());
+        }
+        self
+    }
+
+    /// Gives a hint to the faults that have none.
+    #[must_use]
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        let hint = hint.into();
+        for fault in &mut self.0 {
+            fault.hint.get_or_insert_with(|| hint.clone());
+        }
+        self
+    }
+
+    /// Hints at the choice nearest to a misspelt `name`, or lists the choices if none is near.
+    #[must_use]
+    pub fn suggest<S: AsRef<str>>(self, name: &str, choices: impl IntoIterator<Item = S>) -> Self {
+        const MOST_LISTED: usize = 30;
+        let choices: Vec<S> = choices.into_iter().collect();
+        match nearest(name, choices.iter().map(S::as_ref)) {
+            Some(choice) => self.hint(format!("did you mean `{choice}`?")),
+            None if choices.is_empty() || choices.len() > MOST_LISTED => self,
+            None => {
+                let quoted: Vec<String> = choices.iter().map(|choice| format!("`{}`", choice.as_ref())).collect();
+                self.hint(format!("the choices are {}", quoted.join(", ")))
+            }
+        }
+    }
+
+    /// Puts `context` before each message.
+    #[must_use]
+    pub fn context(mut self, context: &str) -> Self {
+        for fault in &mut self.0 {
+            fault.message = format!("{context}: {}", fault.message);
+        }
+        self
+    }
+
+    /// The messages and hints without their places, for a caller that knows a better place.
+    pub fn summary(&self) -> String {
+        let lines = self.0.iter().map(|fault| match &fault.hint {
+            Some(hint) => format!("{}; {hint}", fault.message),
+            None => fault.message.clone(),
+        });
+        lines.collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// The choice that `name` is most likely a misspelling of.
+pub fn nearest<'a>(name: &str, choices: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST_COMPARED: usize = 200;
+    if name.len() > LONGEST_COMPARED {
+        return None;
+    }
+    let lower = name.to_lowercase();
+    let allowed = name.chars().count().div_ceil(3);
+    choices
+        .into_iter()
+        .map(|choice| (strsim::damerau_levenshtein(&lower, &choice.to_lowercase()), choice))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, choice)| choice)
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, fault) in self.0.iter().enumerate() {
+            let mut group = Group::with_title(Level::ERROR.primary_title(&fault.message));
+            if let Some(Place { source, span }) = &fault.place {
+                let underline = AnnotationKind::Primary.span(span.clone());
+                group = group.element(Snippet::source(&source.text).path(&source.path).annotation(underline));
+            }
+            if let Some(hint) = &fault.hint {
+                group = group.element(Level::HELP.message(hint));
+            }
+            let gap = if index == 0 { "" } else { "\n\n" };
+            write!(formatter, "{gap}{}", Renderer::plain().render(&[group]))?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Gathers faults so that one attempt reports them all.
+#[derive(Default)]
+pub struct Faults(Vec<Fault>);
+
+impl Faults {
+    /// Adds an error's faults, leaving out those already known.
+    pub fn push(&mut self, error: Error) {
+        for fault in error.0 {
+            if !self.0.contains(&fault) {
+                self.0.push(fault);
+            }
+        }
+    }
+
+    /// Keeps a result's faults, or passes its value on.
+    pub fn keep<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.push(error)).ok()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Fails if any fault was gathered.
+    pub fn finish(self) -> Result<()> {
+        if self.0.is_empty() { Ok(()) } else { Err(Error(self.0)) }
+    }
+}
+
+/// All the values, or all the faults.
+pub fn all<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let mut faults = Faults::default();
+    let values = results.into_iter().filter_map(|result| faults.keep(result)).collect();
+    faults.finish().map(|()| values)
+}
+
+/// A number that may not exist or cannot be had; the error is the reason, as a clause in lower case.
+pub type Known<T> = std::result::Result<T, String>;

@@ -1,0 +1,75 @@
+//! Elementary functions, and arithmetic on logarithms.
+
+pub use libm::{atan, cos, expm1, lgamma, log1p, log10, pow, sin, tan, tanh};
+
+/// eˣ, correctly rounded.
+#[inline]
+pub fn exp(x: f64) -> f64 {
+    pxfm::f_exp(x)
+}
+
+/// The natural logarithm, correctly rounded.
+#[inline]
+pub fn ln(x: f64) -> f64 {
+    pxfm::f_log(x)
+}
+
+#[inline]
+pub fn square(x: f64) -> f64 {
+    x * x
+}
+
+/// 1 / (1 + e⁻ˣ).
+pub fn logistic(x: f64) -> f64 {
+    1.0 / (1.0 + exp(-x))
+}
+
+/// log(p / (1 - p)).
+pub fn logit(p: f64) -> f64 {
+    ln(p) - log1p(-p)
+}
+
+/// log(eᵃ + eᵇ).
+#[inline]
+pub fn log_add_exp(a: f64, b: f64) -> f64 {
+    // Equal infinities have no difference.
+    let gap = if a == b { 0.0 } else { (a - b).abs() };
+    (if a > b { a } else { b }) + log1p(exp(-gap))
+}
+
+/// log |eᵃ - eᵇ|.
+pub fn log_diff_exp(a: f64, b: f64) -> f64 {
+    if a == f64::NEG_INFINITY && b == a {
+        return a;
+    }
+    (if a > b { a } else { b }) + log_complement(-(a - b).abs())
+}
+
+/// log(1 - eˣ), for x ≤ 0.
+pub fn log_complement(x: f64) -> f64 {
+    if x > -std::f64::consts::LN_2 { ln(-expm1(x)) } else { log1p(-exp(x)) }
+}
+
+/// log Σ eˣ.
+pub fn log_sum_exp(logs: &[f64]) -> f64 {
+    let top = logs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    let shift = if top.is_finite() { top } else { 0.0 };
+    shift + ln(logs.iter().map(|&x| exp(x - shift)).sum())
+}
+
+/// A sum in a fixed order that the compiler can still vectorise.
+pub fn sum(values: &[f64]) -> f64 {
+    let (blocks, rest) = values.as_chunks::<8>();
+    let mut lanes = [0.0; 8];
+    for block in blocks {
+        for (lane, value) in lanes.iter_mut().zip(block) {
+            *lane += value;
+        }
+    }
+    lanes.iter().chain(rest).fold(0.0, |total, value| total + value)
+}
+
+/// The gap between `x` and the next number further from zero.
+pub fn ulp(x: f64) -> f64 {
+    x.abs().next_up() - x.abs()
+}

@@ -1,0 +1,5 @@
+//! Mathematics that gives the same bits on every machine.
+
+mod elementary;
+
+pub use elementary::*;
