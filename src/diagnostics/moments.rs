@@ -1,0 +1,82 @@
+//! Means, variances and correlations that keep their digits at any location and scale.
+
+use super::{NOT_FINITE, TOO_FEW, require};
+use crate::error::Known;
+use crate::math::{square, sum};
+
+/// Σ f(x), summed in blocks so that rounding errors stay small.
+pub(super) fn total(draws: &[f64], f: impl Fn(f64) -> f64) -> f64 {
+    let mut buffer = [0.0; 512];
+    let blocks = draws.chunks(buffer.len()).map(|block| {
+        buffer.iter_mut().zip(block).for_each(|(value, &x)| *value = f(x));
+        sum(&buffer[..block.len()])
+    });
+    blocks.sum()
+}
+
+/// The mean of f(x). It is measured from the first value, so a constant's mean is exactly that constant.
+pub(super) fn mean(draws: &[f64], f: impl Fn(f64) -> f64) -> f64 {
+    let first = draws.first().map_or(f64::NAN, |&x| f(x));
+    first + total(draws, |x| f(x) - first) / draws.len() as f64
+}
+
+/// Σ (x - mean)² / (n - 1).
+pub(super) fn variance(draws: &[f64]) -> f64 {
+    let centre = mean(draws, |x| x);
+    total(draws, |x| square(x - centre)) / (draws.len() as f64 - 1.0)
+}
+
+/// The pooled draws' mean and second moment.
+pub(super) struct Spread {
+    pub mean: f64,
+    pub count: f64,
+    /// A power of two near the largest draw. In this unit, no power of a deviation overflows or vanishes.
+    pub unit: f64,
+    /// The mean squared deviation, in that unit.
+    pub second_moment: f64,
+    per_unit: f64,
+}
+
+impl Spread {
+    pub fn of(chains: &[&[f64]]) -> Self {
+        let draws = || chains.iter().copied().flatten();
+        let count = chains.iter().map(|chain| chain.len()).sum::<usize>() as f64;
+        let largest = draws().fold(0.0, |largest, x| if x.abs() > largest { x.abs() } else { largest });
+        let unit = libm::scalbn(1.0, libm::ilogb(largest).clamp(-1000, 1000));
+        let per_unit = 1.0 / unit;
+        let origin = draws().find(|x| x.is_finite()).map_or(0.0, |x| x * per_unit);
+        let offset: f64 = chains.iter().map(|chain| total(chain, |x| x * per_unit - origin)).sum();
+        let mut spread = Self { mean: (origin + offset / count) * unit, count, unit, second_moment: 0.0, per_unit };
+        spread.second_moment = spread.moment(chains, square);
+        spread
+    }
+
+    /// x - mean, in [`Self::unit`]s.
+    #[inline]
+    pub fn deviation(&self, x: f64) -> f64 {
+        x * self.per_unit - self.mean * self.per_unit
+    }
+
+    /// The mean of a function of the deviation.
+    pub fn moment(&self, chains: &[&[f64]], f: impl Fn(f64) -> f64) -> f64 {
+        chains.iter().map(|chain| total(chain, |x| f(self.deviation(x)))).sum::<f64>() / self.count
+    }
+
+    pub fn sd(&self) -> Known<f64> {
+        if self.count < 2.0 {
+            return Err(TOO_FEW.into());
+        }
+        let sd = (self.second_moment * self.count / (self.count - 1.0)).sqrt() * self.unit;
+        if sd.is_finite() { Ok(sd) } else { Err(NOT_FINITE.into()) }
+    }
+}
+
+/// Pearson's correlation between two variables of the same chains, over the pooled draws.
+pub fn correlation(a: &[&[f64]], b: &[&[f64]]) -> Known<f64> {
+    require(a, 2)?;
+    require(b, 2)?;
+    let (spread_a, spread_b) = (Spread::of(a), Spread::of(b));
+    let pairs = a.iter().copied().flatten().zip(b.iter().copied().flatten());
+    let covariance = pairs.map(|(&x, &y)| spread_a.deviation(x) * spread_b.deviation(y)).sum::<f64>() / spread_a.count;
+    Ok((covariance / (spread_a.second_moment * spread_b.second_moment).sqrt()).clamp(-1.0, 1.0))
+}

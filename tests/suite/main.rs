@@ -1,0 +1,3 @@
+//! Tests that run the binary or whole builds, a module per feature.
+
+mod diagnostics;
