@@ -1,1 +1,3 @@
 //! case
+
+pub mod data;

@@ -1,0 +1,200 @@
+//! A CSV file as named columns of numbers. What could be read in two ways is refused, with the cause.
+
+mod column;
+mod rows;
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use crate::error::{Error, Result, Source};
+use column::{Cell, Column};
+use rows::{Row, Rows};
+
+/// The most lines that a data file may have.
+pub const MOST_ROWS: usize = 10_000_000;
+
+/// The columns of a data file.
+#[derive(Clone, Debug)]
+pub struct Data {
+    columns: IndexMap<String, Result<Arc<[f64]>>>,
+}
+
+impl Data {
+    /// Reads a table whose first row names its columns.
+    pub fn read(source: &Arc<Source>) -> Result<Self> {
+        if source.text.lines().nth(MOST_ROWS).is_some() {
+            return Err(Error::new(format!("`{}` has more than the limit of {MOST_ROWS} rows", source.path)));
+        }
+        let mut rows = Rows::new(source);
+        let (mut header, mut row) = (Row::default(), Row::default());
+        if !(rows.read(&mut header) && rows.read(&mut row)) {
+            let error = Error::new("this file has no data").hint("write a row of column names, then the values");
+            return Err(error.at(&source.place(0..0)));
+        }
+        // R's `write.table` starts each row with its quoted name, and gives that column no heading.
+        let row_names = usize::from(row.cells().count() == header.cells().count() + 1 && row.is_quoted(source));
+        let headings: Vec<&str> = std::iter::repeat_n("", row_names).chain(header.cells()).collect();
+        check_header(source, &header, &headings)?;
+
+        let named = headings.iter().rposition(|heading| !heading.is_empty()).map_or(0, |last| last + 1);
+        let mut columns: Vec<Column> = headings.iter().map(|_| Column::default()).collect();
+        loop {
+            if row.swallows_rows(rows.separator) {
+                return Err(Error::new("a quotation mark in this row is never closed").at(&row.place(source)));
+            }
+            if row.cells().count() < named || row.cells().skip(headings.len()).any(|cell| !cell.is_empty()) {
+                return Err(ragged(source, &row, headings.len(), rows.separator));
+            }
+            columns.iter_mut().zip(row.cells()).for_each(|(column, cell)| column.push(cell, &row));
+            if !rows.read(&mut row) {
+                break;
+            }
+        }
+
+        let decimal_commas = columns.iter().any(Column::has_decimal_commas);
+        let mut named_columns = IndexMap::new();
+        for (heading, column) in headings.into_iter().zip(columns) {
+            let Some(name) = formula_name(heading) else { continue };
+            let values = match named_columns.contains_key(&name) {
+                true => Err(Error::new(format!("two columns are named `{name}`")).at(&header.place(source))),
+                false => column.finish(source, heading, decimal_commas),
+            };
+            named_columns.insert(name, values);
+        }
+        Ok(Self { columns: named_columns })
+    }
+
+    /// Each column under its name in formulas. One that is not all numbers holds the error to raise if it is used.
+    pub fn columns(&self) -> impl Iterator<Item = (&str, &Result<Arc<[f64]>>)> {
+        self.columns.iter().map(|(name, values)| (name.as_str(), values))
+    }
+}
+
+/// A heading as a formula can write it: `body.mass` is `body_mass`, `dose (mg)` is `dose_mg` and `2020` is `x2020`.
+fn formula_name(heading: &str) -> Option<String> {
+    let words: Vec<&str> =
+        heading.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
+    let prefix = if words.first()?.starts_with(char::is_numeric) { "x" } else { "" };
+    Some(format!("{prefix}{}", words.join("_")))
+}
+
+/// Refuses a first row that is data or a title, judging by the first row below it that has a number.
+fn check_header(source: &Arc<Source>, header: &Row, headings: &[&str]) -> Result<()> {
+    const ROWS_SEARCHED: usize = 20;
+    let kinds = |row: &Row| row.cells().map(Cell::read).collect::<Vec<_>>();
+    let below: Vec<Row> = Rows::new(source).skip(1).take(ROWS_SEARCHED).collect();
+    let Some(values) = below.iter().map(kinds).find(|cells| cells.iter().any(Cell::is_number)) else { return Ok(()) };
+    let above_numbers = |cells: Vec<Cell>| -> Vec<Cell> {
+        cells.into_iter().zip(&values).filter(|(_, value)| value.is_number()).map(|(cell, _)| cell).collect()
+    };
+    let second = above_numbers(kinds(&below[0]));
+    let stands_alone = headings.iter().skip(1).all(|heading| heading.is_empty());
+    let padded = stands_alone && headings.len() > 1 && below[0].cells().skip(1).any(|cell| !cell.is_empty());
+    if padded || second.iter().all(|cell| *cell == Cell::Text) {
+        let error = Error::new("the data do not start right below this line")
+            .hint("keep one row of column names, with no title above it and no units below it");
+        return Err(error.at(&header.place(source)));
+    }
+    let first = above_numbers(headings.iter().copied().map(Cell::read).collect());
+    if !first.is_empty() && first.iter().all(Cell::is_number) {
+        let error = Error::new("the first row holds numbers, not column names").hint("add a header, such as `x,y`");
+        return Err(error.at(&header.place(source)));
+    }
+    Ok(())
+}
+
+fn ragged(source: &Arc<Source>, row: &Row, expected: usize, separator: u8) -> Error {
+    let found = row.cells().count();
+    let hint = match separator {
+        _ if found < expected => "give every row a cell for each column, and remove any notes or totals",
+        b',' => "if the numbers have decimal commas, write `1.5` for `1,5` or separate the columns with `;`",
+        _ => "name every column in the first row, and put text that holds the separator in double quotes",
+    };
+    Error::new(format!("this row has {found} cells, but the header has {expected}")).hint(hint).at(&row.place(source))
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+    use rand::seq::IndexedRandom;
+
+    use super::*;
+
+    fn column(text: &str, name: &str) -> Result<Vec<f64>> {
+        let data = Data::read(&Source::new("data.csv", text))?;
+        let (_, values) = data.columns().find(|(column, _)| *column == name).expect(text);
+        values.clone().map(|values| values.to_vec())
+    }
+
+    #[test]
+    fn files_as_people_save_them_give_the_clean_files_numbers() {
+        for text in [
+            "n,body_mass\n1,-1.5\n2,20\n",
+            "n,body.mass\n1,\u{2212}1.5\n2,2e1",
+            "n;body mass\n1;-1,5\n2;20\n",
+            "n, total;body mass\n1;-1.5\n2;20\n",
+            "sep=;\nn;body mass\n1;-1,5\n2;20\n",
+            "n\tbody_mass\n1\t-1,5\n2\t20\n",
+            "n,\tbody_mass\n1,\t-1.5\n2,\t20\n",
+            "\n n , \"body_mass\" \n\n 1 , -1.5 \n,\n  \n2,\u{a0}20\n\n",
+            "n   body_mass\n 1  -1.5\n 2  20\n",
+            "# n body_mass\n1 -1.5\n2 20\n",
+            "\"\",\"body.mass\"\n\"1\",-1.5\n\"2\",20\n",
+            "\"n\" \"body.mass\"\n\"1\" 7 -1.5\n\"2\" 8 20\n",
+            "body (mass)\n-1.5\n20\n",
+            "body_mass,note,\n-1.5,\"a, b\nc\",\n20,NA\n",
+            "n,body_mass\n1,\"-1,5\"\n2,20,\n",
+        ] {
+            assert_eq!(column(text, "body_mass"), Ok(vec![-1.5, 20.0]), "{text}");
+        }
+        assert_eq!(column("died\nTRUE\nfalse\n", "died"), Ok(vec![1.0, 0.0]));
+        assert_eq!(column("x;y\n0,125;1\n1,250;2\n", "x"), Ok(vec![0.125, 1.25]));
+        assert_eq!(column("n,2020\n1,3\n", "x2020"), Ok(vec![3.0]));
+    }
+
+    #[test]
+    fn doubtful_files_are_refused_with_the_cause_and_the_line() {
+        for (text, cause, line) in [
+            ("", "no data", 1),
+            ("x,y\n", "no data", 1),
+            ("1,2\n3,4\n", "holds numbers", 1),
+            ("a,2\nb,4\n", "holds numbers", 1),
+            ("Doses\nx,y\n1,2\n", "title", 1),
+            ("Doses,\nx,2020\n1,2\n", "title", 1),
+            ("Doses, 1986\n\nx;y\n1;2\n", "title", 1),
+            ("Doses\nx\n1\n", "title", 1),
+            ("x,y\nmg,kg\n1,2\n", "units", 1),
+            ("x\n1,5\n2,5\n", "decimal commas", 2),
+            ("x\n1\n2,5\n", "decimal commas", 3),
+            ("x,y\n1,5,2,5\n", "decimal commas", 2),
+            ("x;y\n1,250;1\n12,500;2\n", "thousands", 2),
+            ("x;y\n1.250;1,5\n", "decimal commas", 2),
+            ("x;y\n1.5;1\n2,5;1\n", "decimal commas", 2),
+            ("x,y\n1,2\n\n3\n", "1 cells", 4),
+            ("x,y\n1,2\n\nNA,4\n", "no value in row 2", 4),
+            ("x,y\n1,2\n,4\n", "no value in row 2", 3),
+            ("x\n1\n\"\"\n2\n", "no value in row 2", 3),
+            ("x,y\n1,2\n<5,4\n", "`<5`", 3),
+            ("x,y\n1,2\nInf,4\n", "`Inf`", 3),
+            ("x,x\n1,2\n", "two columns", 1),
+            ("x,note\n1,\"oops\n2,b\n3,c\n", "never closed", 2),
+        ] {
+            let error = column(text, "x").expect_err(text).to_string();
+            assert!(error.contains(cause) && error.contains(&format!("data.csv:{line}:")), "{text}\n{error}");
+        }
+    }
+
+    #[test]
+    fn no_text_panics_or_gives_columns_of_unequal_length() {
+        let pieces = ["x", "θ", "1", "2.5", ",", ";", "\t", " ", "\n", "\n", "\"", "NA", "#", "sep=", "\u{feff}"];
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+        for length in (0..3000).map(|trial| trial % 24) {
+            let text: String = (0..length).map(|_| *pieces.choose(&mut random).unwrap()).collect();
+            if let Ok(data) = Data::read(&Source::new("data.csv", &text)) {
+                let lengths: Vec<usize> = data.columns().flat_map(|(_, values)| values).map(|x| x.len()).collect();
+                assert!(lengths.iter().all(|&length| length == lengths[0]), "{text:?}");
+            }
+        }
+    }
+}
