@@ -1,0 +1,186 @@
+//! Which results moved, and whether Monte Carlo error accounts for it.
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use super::{Passage, is_results};
+use crate::files::Files;
+use crate::math::square;
+
+/// Two runs of one sampler differ by more standard errors than this once in 16,000 comparisons.
+const MOST_BY_CHANCE: f64 = 4.0;
+
+/// A JSON value's numbers and texts by their dotted paths.
+type Leaves<'a> = IndexMap<String, &'a Value>;
+
+/// What a difference says about its cause. The most telling sorts first.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Evidence {
+    Verdict,
+    /// An estimate moved by this many standard errors of the difference.
+    Estimate(f64),
+    /// A value that no seed moves.
+    Exact,
+    Other,
+}
+
+/// A sentence for each run in a build whose verdict is not the one that it expects.
+pub fn unexpected_verdicts(files: &Files) -> Vec<String> {
+    let mut sentences = Vec::new();
+    for (_, bytes) in files.iter().filter(|(path, _)| is_results(path)) {
+        let results: Value = serde_json::from_slice(bytes).unwrap_or_default();
+        for (name, run) in runs(&results) {
+            if !run["expect"].is_null() && run["expect"] != run["verdict"] {
+                let [case, expect, verdict, reason] =
+                    [&results["case"], &run["expect"], &run["verdict"], &run["verdict_reason"]].map(show);
+                sentences.push(format!("run `{name}` of `{case}` expects `{expect}` but is `{verdict}`: {reason}"));
+            }
+        }
+    }
+    sentences
+}
+
+/// Explains the difference between two versions of a `results.json`.
+pub fn explain(old: &str, new: &str) -> Vec<Passage> {
+    let (Ok(old), Ok(new)) = (serde_json::from_str::<Value>(old), serde_json::from_str::<Value>(new)) else {
+        return vec![Passage::remark("it cannot be read as JSON")];
+    };
+    let case = differences(&leaves(&old), &leaves(&new));
+    let mut passages: Vec<Passage> = case.into_iter().map(|(_, line)| Passage::remark(line)).collect();
+    let (old_runs, new_runs) = (runs(&old), runs(&new));
+    for name in old_runs.keys().filter(|name| !new_runs.contains_key(*name)) {
+        passages.push(Passage::remark(format!("run `{name}` is gone")));
+    }
+    for (name, new_run) in new_runs {
+        match old_runs.get(&name) {
+            Some(old_run) => passages.extend(explain_run(&name, old_run, new_run)),
+            None => passages.push(Passage::remark(format!("run `{name}` is new"))),
+        }
+    }
+    if passages.is_empty() {
+        passages.push(Passage::remark("the values are the same; only their order or layout differs"));
+    }
+    passages
+}
+
+fn explain_run(name: &str, old: &Value, new: &Value) -> Option<Passage> {
+    let mut differences = differences(&leaves(old), &leaves(new));
+    differences.sort_by(|(a, _), (b, _)| match (a, b) {
+        (Evidence::Estimate(a), Evidence::Estimate(b)) => b.total_cmp(a),
+        _ => a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal),
+    });
+    let exact_moved = differences.iter().any(|(evidence, _)| *evidence == Evidence::Exact);
+    let reading = match differences.first()?.0 {
+        Evidence::Verdict => "its verdict changed",
+        _ if exact_moved => "a real change, since exact values moved",
+        Evidence::Estimate(errors) if errors <= MOST_BY_CHANCE => "within Monte Carlo error, as after a new seed",
+        Evidence::Estimate(_) if new["verdict"] == "not_converged" => {
+            "its estimates moved far, but it has not converged, so a new seed can do that"
+        }
+        Evidence::Estimate(_) => "a real change, beyond Monte Carlo error",
+        Evidence::Exact | Evidence::Other => "no estimate with a standard error moved",
+    };
+    let lines = differences.into_iter().map(|(_, line)| line).collect();
+    Some(Passage { heading: format!("run `{name}`: {reading}"), lines })
+}
+
+fn differences(old: &Leaves, new: &Leaves) -> Vec<(Evidence, String)> {
+    let paths = new.keys().chain(old.keys().filter(|path| !new.contains_key(*path)));
+    let describe = |path: &String| {
+        let evidence = evidence(path, old, new);
+        let remark = match evidence {
+            Evidence::Estimate(errors) => format!("  ({errors:.1} standard errors)"),
+            _ => String::new(),
+        };
+        let [from, to] = [old, new].map(|leaves| leaves.get(path).map_or("(absent)".into(), |value| show(value)));
+        (evidence, format!("{path}: {from} → {to}{remark}"))
+    };
+    paths.filter(|path| old.get(*path) != new.get(*path)).map(describe).collect()
+}
+
+fn evidence(path: &str, old: &Leaves, new: &Leaves) -> Evidence {
+    let both = |path: &str| Some((old.get(path)?.as_f64()?, new.get(path)?.as_f64()?));
+    if path == "verdict" {
+        return Evidence::Verdict;
+    }
+    let Some((from, to)) = both(path) else { return Evidence::Other };
+    if path.starts_with("exact.") || path.starts_with("target.") {
+        return Evidence::Exact;
+    }
+    // The standard error of `variables.x.mean` is `variables.x.mcse_mean`.
+    let (parent, name) = path.split_at(path.rfind('.').map_or(0, |dot| dot + 1));
+    match both(&format!("{parent}mcse_{name}")).map(|(old, new)| (square(old) + square(new)).sqrt()) {
+        Some(error) if error > 0.0 => Evidence::Estimate((to - from).abs() / error),
+        _ => Evidence::Other,
+    }
+}
+
+fn runs(results: &Value) -> IndexMap<String, &Value> {
+    results["runs"].as_array().into_iter().flatten().map(|run| (show(&run["name"]), run)).collect()
+}
+
+/// The leaves of a run, or those of a case that lie outside its runs.
+fn leaves(value: &Value) -> Leaves<'_> {
+    fn gather<'a>(path: String, value: &'a Value, leaves: &mut Leaves<'a>) {
+        match value {
+            Value::Object(fields) => {
+                fields.iter().for_each(|(key, field)| gather(format!("{path}.{key}"), field, leaves))
+            }
+            Value::Array(items) => (1..).zip(items).for_each(|(n, item)| gather(format!("{path}[{n}]"), item, leaves)),
+            _ => _ = leaves.insert(path, value),
+        }
+    }
+    let mut leaves = Leaves::new();
+    for (key, field) in value.as_object().into_iter().flatten().filter(|(key, _)| *key != "runs") {
+        gather(key.clone(), field, &mut leaves);
+    }
+    leaves
+}
+
+fn show(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn results(mean: f64, exact: f64, verdict: &str) -> String {
+        let variables = json!({ "x": { "mean": mean, "mcse_mean": 0.1 } });
+        let run = json!({ "name": "walk", "variables": variables, "exact": { "mean": exact }, "verdict": verdict });
+        json!({ "runs": [run] }).to_string()
+    }
+
+    #[test]
+    fn a_move_is_read_by_its_size_in_standard_errors() {
+        let old = results(1.0, 1.0, "on_target");
+        for (new, reading, first_line) in [
+            (
+                results(1.2, 1.0, "on_target"),
+                "within Monte Carlo",
+                "variables.x.mean: 1.0 → 1.2  (1.4 standard errors)",
+            ),
+            (
+                results(2.0, 1.0, "on_target"),
+                "beyond Monte Carlo",
+                "variables.x.mean: 1.0 → 2.0  (7.1 standard errors)",
+            ),
+            (results(1.0, 1.5, "on_target"), "exact values moved", "exact.mean: 1.0 → 1.5"),
+            (results(2.0, 1.5, "wrong_law"), "verdict changed", "verdict: on_target → wrong_law"),
+        ] {
+            let [passage] = &explain(&old, &new)[..] else { panic!("one run changed") };
+            assert!(passage.heading.contains(reading), "{}", passage.heading);
+            assert_eq!(passage.lines[0], first_line);
+        }
+    }
+
+    #[test]
+    fn damaged_results_are_explained_too() {
+        let new = results(1.0, 1.0, "on_target");
+        assert_eq!(explain("<<<<<<< HEAD", &new)[0].heading, "it cannot be read as JSON");
+        assert_eq!(explain("[1]", &new)[0].heading, "run `walk` is new");
+        assert_eq!(explain(&new, r#"{ "runs": 3 }"#)[0].heading, "run `walk` is gone");
+    }
+}
