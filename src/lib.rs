@@ -6,6 +6,10 @@ pub mod files;
 
 pub mod math;
 
+pub mod distribution;
+
+pub mod formula;
+
 pub mod diagnostics;
 
 pub mod case;

@@ -1,0 +1,175 @@
+//! The table of distributions: names, parameters and log densities.
+//!
+//! The densities are formulas, so they are folded, differentiated and run over arrays by the same
+//! code as a user's own. Each squares or takes the size of `x - location` before scaling it, which
+//! lets a symmetric proposal's two densities cancel.
+
+use super::Family;
+
+/// The values that a parameter may take. All are finite.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Domain {
+    Real,
+    Positive,
+    NonNegative,
+    Probability,
+    Count,
+}
+
+impl Domain {
+    #[inline]
+    pub fn contains(self, value: f64) -> bool {
+        value.is_finite()
+            && match self {
+                Self::Real => true,
+                Self::Positive => value > 0.0,
+                Self::NonNegative => value >= 0.0,
+                Self::Probability => (0.0..=1.0).contains(&value),
+                Self::Count => value >= 0.0 && value.fract() == 0.0,
+            }
+    }
+
+    pub fn complaint(self, distribution: &str, parameter: &str, value: f64) -> String {
+        let need = match self {
+            Self::Real => "a finite number",
+            Self::Positive => "positive and finite",
+            Self::NonNegative => "zero or positive, and finite",
+            Self::Probability => "between 0 and 1",
+            Self::Count => "a whole number, 0 or more",
+        };
+        format!("`{parameter}` of `{distribution}` must be {need}, but it is {value}")
+    }
+}
+
+pub struct Parameter {
+    pub name: &'static str,
+    pub domain: Domain,
+    pub default: Option<f64>,
+    /// Where books disagree: the other name, and the formula that turns it into this parameter.
+    pub rival: Option<(&'static str, &'static str)>,
+}
+
+pub struct Entry {
+    pub family: Family,
+    pub name: &'static str,
+    pub tex: &'static str,
+    pub parameters: &'static [Parameter],
+    /// A formula in `x` and the parameters.
+    pub log_density: &'static str,
+}
+
+const fn plain(name: &'static str, domain: Domain) -> Parameter {
+    Parameter { name, domain, default: None, rival: None }
+}
+
+const fn real(name: &'static str) -> Parameter {
+    plain(name, Domain::Real)
+}
+
+const fn positive(name: &'static str) -> Parameter {
+    plain(name, Domain::Positive)
+}
+
+/// In the order of [`Family`].
+pub static TABLE: [Entry; 13] = [
+    Entry {
+        family: Family::Normal,
+        name: "normal",
+        tex: "Normal",
+        parameters: &[real("mean"), Parameter { rival: Some(("variance", "sqrt(variance)")), ..positive("sd") }],
+        log_density: "(x - mean)^2 * (-0.5 / sd^2) - (log(sd) + log(2 * pi) / 2)",
+    },
+    Entry {
+        family: Family::Uniform,
+        name: "uniform",
+        tex: "Uniform",
+        parameters: &[real("low"), real("high")],
+        log_density: "if(x >= low and x <= high, 0, -inf) - log(high - low)",
+    },
+    Entry {
+        family: Family::Exponential,
+        name: "exponential",
+        tex: "Exponential",
+        parameters: &[Parameter { rival: Some(("rate", "1 / rate")), ..positive("mean") }],
+        log_density: "if(x >= 0, -x / mean - log(mean), -inf)",
+    },
+    Entry {
+        family: Family::Gamma,
+        name: "gamma",
+        tex: "Gamma",
+        parameters: &[positive("shape"), Parameter { rival: Some(("rate", "1 / rate")), ..positive("scale") }],
+        log_density: "if(x >= 0, (shape - 1) * log(x) - x / scale - (shape * log(scale) + lgamma(shape)), -inf)",
+    },
+    Entry {
+        family: Family::Beta,
+        name: "beta",
+        tex: "Beta",
+        parameters: &[positive("a"), positive("b")],
+        log_density: "if(x >= 0 and x <= 1,
+            (a - 1) * log(x) + (b - 1) * log(1 - x) + (lgamma(a + b) - lgamma(a) - lgamma(b)), -inf)",
+    },
+    Entry {
+        family: Family::Lognormal,
+        name: "lognormal",
+        tex: "Lognormal",
+        parameters: &[real("meanlog"), positive("sdlog")],
+        log_density: "if(x > 0,
+            (log(x) - meanlog)^2 * (-0.5 / sdlog^2) - log(x) - (log(sdlog) + log(2 * pi) / 2), -inf)",
+    },
+    Entry {
+        family: Family::Logitnormal,
+        name: "logitnormal",
+        tex: "Logitnormal",
+        parameters: &[real("meanlogit"), positive("sdlogit")],
+        log_density: "if(x > 0 and x < 1, (logit(x) - meanlogit)^2 * (-0.5 / sdlogit^2)
+            - log(x) - log(1 - x) - (log(sdlogit) + log(2 * pi) / 2), -inf)",
+    },
+    Entry {
+        family: Family::ChiSquared,
+        name: "chi_squared",
+        tex: "Chi-squared",
+        parameters: &[positive("df")],
+        log_density: "if(x >= 0, (df / 2 - 1) * log(x) - x / 2 - (df / 2 * log(2) + lgamma(df / 2)), -inf)",
+    },
+    Entry {
+        family: Family::StudentT,
+        name: "student_t",
+        tex: "Student-t",
+        parameters: &[
+            positive("df"),
+            Parameter { default: Some(0.0), ..real("location") },
+            Parameter { default: Some(1.0), ..positive("scale") },
+        ],
+        log_density: "lgamma((df + 1) / 2) - lgamma(df / 2) - log(df * pi) / 2 - log(scale)
+            - (df + 1) / 2 * log1p((x - location)^2 / (df * scale^2))",
+    },
+    Entry {
+        family: Family::Cauchy,
+        name: "cauchy",
+        tex: "Cauchy",
+        parameters: &[real("location"), positive("scale")],
+        log_density: "-log(pi * scale) - log1p((x - location)^2 / scale^2)",
+    },
+    Entry {
+        family: Family::Laplace,
+        name: "laplace",
+        tex: "Laplace",
+        parameters: &[real("location"), positive("scale")],
+        log_density: "-log(2 * scale) - abs(x - location) / scale",
+    },
+    Entry {
+        family: Family::Binomial,
+        name: "binomial",
+        tex: "Binomial",
+        parameters: &[plain("n", Domain::Count), plain("p", Domain::Probability)],
+        log_density: "if(x >= 0 and x <= n and x == floor(x),
+            x * log(p) + (n - x) * log(1 - p) + (lgamma(n + 1) - lgamma(x + 1) - lgamma(n - x + 1)), -inf)",
+    },
+    Entry {
+        family: Family::Poisson,
+        name: "poisson",
+        tex: "Poisson",
+        parameters: &[plain("rate", Domain::NonNegative)],
+        log_density: "if(x >= 0 and x == floor(x), x * log(rate) - rate - lgamma(x + 1), -inf)",
+    },
+];

@@ -1,0 +1,103 @@
+//! What to write here in place of R, Python, Matlab or TeX.
+
+use super::lexer::is_name;
+
+const SYMBOLS: [(&[&str], &str); 13] = [
+    (&[".^"], "write `^`: every operator already works element by element"),
+    (&[".*"], "write `*`: every operator already works element by element"),
+    (&["./"], "write `/`: every operator already works element by element"),
+    (&["%*%", "@"], "there is no matrix product; write `sum(a * b)` for a dot product"),
+    (&["%%"], "write `%` for the remainder"),
+    (&["&&", "&"], "write `and`"),
+    (&["||"], "write `or`"),
+    (&["|"], "write `abs(x)` for a size, and `or` between conditions"),
+    (&["~="], "write `!=`"),
+    (&["{", "}"], "group with round brackets"),
+    (&["\\"], "formulas are not TeX: write `exp(-x^2 / 2)`, `a / b`, `theta`"),
+    (&["²", "³", "⁴", "⁵", "⁻"], "write powers with `^`, as in `x^2`"),
+    (&["√"], "write `sqrt(x)`"),
+];
+
+/// If `text` starts with another language's syntax: its length, and what to write.
+pub fn foreign_syntax(text: &str) -> Option<(usize, String)> {
+    for (spellings, hint) in SYMBOLS {
+        if let Some(spelling) = spellings.iter().find(|spelling| text.starts_with(**spelling)) {
+            return Some((spelling.len(), hint.into()));
+        }
+    }
+    if text.starts_with('!') && !text.starts_with("!=") {
+        return Some((1, "write `exp(lgamma(k + 1))` for a factorial".into()));
+    }
+    let word = |text: &str| text.find(|character: char| !character.is_alphanumeric() && character != '_').unwrap_or(text.len());
+    let mut parts = vec![&text[..word(text)]];
+    let mut length = parts[0].len();
+    while is_name(parts[0])
+        && let Some(rest) = text[length..].strip_prefix('.')
+        && is_name(&rest[..word(rest)])
+    {
+        parts.push(&rest[..word(rest)]);
+        length += 1 + word(rest);
+    }
+    let hint = match parts[..] {
+        [] | [_] => return None,
+        [.., "pdf" | "logpdf" | "cdf" | "pmf" | "logpmf"] => {
+            "write, for example, `pdf(normal(0, sd = 1), x)`; `logpdf` and `cdf` work the same way".into()
+        }
+        ["np" | "numpy" | "math" | "Math" | "scipy" | "torch" | "jnp", .., last] => {
+            foreign_function(last).unwrap_or_else(|| format!("write `{last}`, with no prefix"))
+        }
+        _ => format!("names have no dots: write `{}`", parts.join("_")),
+    };
+    Some((length, hint))
+}
+
+/// R's stem, Matlab's stem, and the distribution as it is written here.
+const DISTRIBUTIONS: [(&str, &str, &str); 11] = [
+    ("norm", "norm", "normal(mean, sd = s)"),
+    ("unif", "unif", "uniform(low, high)"),
+    ("exp", "exp", "exponential(rate = r)"),
+    ("gamma", "gam", "gamma(shape, rate = r)"),
+    ("beta", "beta", "beta(a, b)"),
+    ("lnorm", "logn", "lognormal(meanlog, sdlog)"),
+    ("chisq", "chi2", "chi_squared(df)"),
+    ("t", "t", "student_t(df)"),
+    ("cauchy", "cauchy", "cauchy(location, scale)"),
+    ("binom", "bino", "binomial(n, p)"),
+    ("pois", "poiss", "poisson(rate)"),
+];
+
+/// What to write for a function that another language has.
+pub fn foreign_function(name: &str) -> Option<String> {
+    for (r, matlab, here) in DISTRIBUTIONS {
+        match name.strip_suffix(r).filter(|prefix| !prefix.is_empty()).or_else(|| name.strip_prefix(matlab)) {
+            Some("d" | "pdf") => return Some(format!("write `pdf({here}, x)`, or `logpdf` for its logarithm")),
+            Some("p" | "cdf") => return Some(format!("write `cdf({here}, x)`")),
+            Some("r" | "rnd") => return Some(format!("name the distribution and the sampler draws from it: `{here}`")),
+            _ => {}
+        }
+    }
+    let here = match name {
+        "ln" => "log(x)",
+        "log10" => "log(x) / log(10)",
+        "log2" => "log(x) / log(2)",
+        "pow" | "power" => "x^y",
+        "ifelse" | "where" => "if(test, a, b)",
+        "c" | "array" => "[a, b, c]",
+        "plogis" | "expit" | "sigmoid" | "invlogit" | "inv_logit" => "logistic(x)",
+        "qlogis" => "logit(p)",
+        "gammaln" => "lgamma(x)",
+        "factorial" => "exp(lgamma(k + 1))",
+        "choose" => "pdf(binomial(n, p), k)",
+        "len" | "numel" => "length(x)",
+        "ceil" | "ceiling" => "-floor(-x)",
+        "round" => "floor(x + 0.5)",
+        "arctan" => "atan(x)",
+        "N" | "gaussian" => "normal(mean, sd = s)",
+        "U" => "uniform(low, high)",
+        "t" => "student_t(df)",
+        "bernoulli" => "binomial(1, p)",
+        "sample" => "choice([a, b, c])",
+        _ => return None,
+    };
+    Some(format!("write `{here}`"))
+}

@@ -1,0 +1,181 @@
+//! Formulas as one graph of operations, in which equal work is one node.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use super::operation::Operation;
+use super::range::Interval;
+
+/// A value in a [`Graph`]. Its arguments always come before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Node(pub(super) usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shape {
+    Scalar,
+    Vector(usize),
+    /// Rows and columns, stored by rows.
+    Matrix(usize, usize),
+}
+
+impl Shape {
+    /// How many numbers it holds.
+    pub fn count(self) -> usize {
+        match self {
+            Self::Scalar => 1,
+            Self::Vector(length) => length,
+            Self::Matrix(rows, columns) => rows * columns,
+        }
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Scalar => write!(formatter, "one number"),
+            Self::Vector(length) => write!(formatter, "an array of {length}"),
+            Self::Matrix(rows, columns) => write!(formatter, "a {rows} by {columns} matrix"),
+        }
+    }
+}
+
+pub(super) struct Entry {
+    pub operation: Operation,
+    pub arguments: Vec<Node>,
+    pub shape: Shape,
+    /// A constant keeps its operation beside its value, so that `log(2^5000)` can still be taken.
+    pub value: Option<Arc<[f64]>>,
+    pub range: Interval,
+    /// Whether the value may overflow or underflow where its logarithm does not.
+    pub wide: bool,
+    /// The logarithm of its size and its sign, once they have been asked for.
+    pub signed_log: Option<(Node, Node)>,
+    /// The longest path down to an input or a literal.
+    pub depth: usize,
+    fingerprint: u128,
+}
+
+#[derive(Default)]
+pub struct Graph {
+    pub(super) entries: Vec<Entry>,
+    known: HashMap<(Operation, Vec<Node>, Shape), Node>,
+    pub(super) input_count: usize,
+    /// The numbers held by all nodes together.
+    pub(super) size: usize,
+}
+
+/// A hash wide enough to stand for its subject. It is compared, never stored or shown.
+fn fingerprint(subject: &(impl Hash + ?Sized)) -> u128 {
+    let half = |salt: u8| {
+        let mut hasher = DefaultHasher::new();
+        (salt, subject).hash(&mut hasher);
+        u128::from(hasher.finish())
+    };
+    half(0) << 64 | half(1)
+}
+
+impl Graph {
+    pub(super) fn entry(&self, node: Node) -> &Entry {
+        &self.entries[node.0]
+    }
+
+    pub fn shape(&self, node: Node) -> Shape {
+        self.entry(node).shape
+    }
+
+    /// The node's numbers, if no input affects them.
+    pub fn value(&self, node: Node) -> Option<&Arc<[f64]>> {
+        self.entry(node).value.as_ref()
+    }
+
+    /// The node's number, if it is one constant.
+    pub fn scalar(&self, node: Node) -> Option<f64> {
+        self.value(node).filter(|_| self.shape(node) == Shape::Scalar).map(|values| values[0])
+    }
+
+    /// Equal for nodes, in any graphs, that compute the same thing in the same way.
+    pub fn fingerprint(&self, nodes: &[Node]) -> u128 {
+        fingerprint(&nodes.iter().map(|&node| self.entry(node).fingerprint).collect::<Vec<_>>())
+    }
+
+    /// New inputs, which the caller promises to keep from `low` to `high`.
+    pub fn input(&mut self, shape: Shape, low: f64, high: f64) -> Node {
+        let first = self.input_count;
+        self.input_count += shape.count();
+        self.input_at(first, shape, Interval { low, high })
+    }
+
+    pub(super) fn input_at(&mut self, first: usize, shape: Shape, range: Interval) -> Node {
+        let node = self.intern(Operation::Input(first), &[], shape, None);
+        self.entries[node.0].range = range;
+        node
+    }
+
+    pub fn number(&mut self, value: f64) -> Node {
+        self.literal(Arc::new([value]), Shape::Scalar)
+    }
+
+    pub fn literal(&mut self, values: Arc<[f64]>, shape: Shape) -> Node {
+        let bits: Vec<u64> = values.iter().map(|value| value.to_bits()).collect();
+        self.intern(Operation::Literal(fingerprint(&bits)), &[], shape, Some(values))
+    }
+
+    /// The node for an operation, with no simplification but the folding of constants.
+    pub(super) fn node(&mut self, operation: Operation, arguments: &[Node], shape: Shape) -> Node {
+        self.intern(operation, arguments, shape, None)
+    }
+
+    fn intern(&mut self, operation: Operation, arguments: &[Node], shape: Shape, given: Option<Arc<[f64]>>) -> Node {
+        let key = (operation, arguments.to_vec(), shape);
+        if let Some(&node) = self.known.get(&key) {
+            return node;
+        }
+        let value = given.or_else(|| self.fold(operation, arguments, shape));
+        let range = value.as_deref().map_or_else(|| self.range_of(operation, arguments), Interval::around);
+        let node = Node(self.entries.len());
+        self.size += shape.count();
+        self.entries.push(Entry {
+            operation,
+            arguments: arguments.to_vec(),
+            shape,
+            range,
+            wide: self.is_wide(operation, arguments, value.as_deref()),
+            signed_log: None,
+            depth: arguments.iter().map(|&argument| self.entry(argument).depth + 1).max().unwrap_or(0),
+            fingerprint: fingerprint(&(operation, shape, self.fingerprint(arguments))),
+            value,
+        });
+        self.known.insert(key, node);
+        node
+    }
+
+    fn fold(&self, operation: Operation, arguments: &[Node], shape: Shape) -> Option<Arc<[f64]>> {
+        let values: Vec<&[f64]> = arguments.iter().map(|&node| self.value(node).map(|value| &**value)).collect::<Option<_>>()?;
+        (!values.is_empty()).then(|| {
+            let mut out = vec![0.0; shape.count()];
+            operation.run(&mut out, values.len(), |index| values[index]);
+            out.into()
+        })
+    }
+
+    /// The nodes that `roots` need, in order, without looking inside those where `stop` holds.
+    pub(super) fn needed_by(&self, roots: &[Node], mut stop: impl FnMut(Node) -> bool) -> Vec<Node> {
+        let mut seen = std::collections::BTreeSet::new();
+        let mut waiting = roots.to_vec();
+        while let Some(node) = waiting.pop() {
+            if seen.insert(node) && !stop(node) {
+                waiting.extend(&self.entry(node).arguments);
+            }
+        }
+        seen.into_iter().collect()
+    }
+
+    /// The constants that `root` is computed from, at most `most` of each array.
+    pub fn constants_in(&self, root: Node, most: usize) -> Vec<f64> {
+        let nodes = self.needed_by(&[root], |node| self.value(node).is_some());
+        let arrays = nodes.iter().filter_map(|&node| self.value(node));
+        arrays.flat_map(|values| values.iter().step_by(values.len().div_ceil(most)).copied()).collect()
+    }
+}

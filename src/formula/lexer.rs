@@ -1,0 +1,113 @@
+//! Splits a formula into tokens.
+
+use std::ops::Range;
+
+use crate::error::{Error, Place, Result};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Token {
+    Number(f64),
+    Name(String),
+    Symbol(&'static str),
+    End,
+}
+
+/// What may be typed or pasted, and the symbol that it stands for. Longer spellings come first.
+const SYMBOLS: [(&str, &str); 30] = [
+    ("**", "^"),
+    ("<=", "<="),
+    (">=", ">="),
+    ("==", "=="),
+    ("!=", "!="),
+    ("+", "+"),
+    ("-", "-"),
+    ("*", "*"),
+    ("/", "/"),
+    ("^", "^"),
+    ("%", "%"),
+    ("<", "<"),
+    (">", ">"),
+    ("=", "="),
+    ("(", "("),
+    (")", ")"),
+    ("[", "["),
+    ("]", "]"),
+    (",", ","),
+    ("−", "-"),
+    ("–", "-"),
+    ("‐", "-"),
+    ("‑", "-"),
+    ("×", "*"),
+    ("·", "*"),
+    ("⋅", "*"),
+    ("∗", "*"),
+    ("≤", "<="),
+    ("≥", ">="),
+    ("≠", "!="),
+];
+
+fn starts_name(character: char) -> bool {
+    character.is_alphabetic() || character == '_'
+}
+
+fn continues_name(character: char) -> bool {
+    starts_name(character) || character.is_ascii_digit() || matches!(character, '₀'..='₉' | '\u{300}'..='\u{36f}')
+}
+
+/// Whether a formula could refer to `text`.
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(starts_name) && text.chars().all(continues_name)
+}
+
+/// The length of the number that `text` starts with.
+fn number_length(text: &str) -> usize {
+    let digits = |from: usize| from + text[from..].bytes().take_while(|byte| byte.is_ascii_digit() || *byte == b'_').count();
+    let mut end = digits(0);
+    if text[end..].starts_with('.') {
+        end = digits(end + 1);
+    }
+    if let Some(exponent) = text[end..].strip_prefix(['e', 'E']) {
+        let unsigned = exponent.strip_prefix(['+', '-', '−', '–']).unwrap_or(exponent);
+        if unsigned.starts_with(|character: char| character.is_ascii_digit()) {
+            end = digits(text.len() - unsigned.len());
+        }
+    }
+    end
+}
+
+/// The tokens of `text` with their byte ranges, closed by [`Token::End`].
+pub fn tokenise(text: &str, place: &Place) -> Result<Vec<(Token, Range<usize>)>> {
+    let mut tokens = Vec::new();
+    let mut start = 0;
+    while let Some(first) = text[start..].chars().next() {
+        let rest = &text[start..];
+        let fault = |length: usize, message: String| Error::new(message).at(&place.within(text, start..start + length));
+        if first.is_whitespace() {
+            start += first.len_utf8();
+            continue;
+        }
+        if let Some((length, hint)) = super::advice::foreign_syntax(rest) {
+            return Err(fault(length, format!("`{}` is not part of the formula language", &rest[..length])).hint(hint));
+        }
+        let (token, length) = if rest.strip_prefix('.').unwrap_or(rest).starts_with(|next: char| next.is_ascii_digit()) {
+            let length = number_length(rest);
+            match rest[..length].replace('_', "").replace(['−', '–'], "-").parse() {
+                Ok(value) if f64::is_finite(value) => (Token::Number(value), length),
+                _ => return Err(fault(length, "this number is too large to hold".into())),
+            }
+        } else if starts_name(first) {
+            let length = rest.find(|character| !continues_name(character)).unwrap_or(rest.len());
+            (Token::Name(rest[..length].into()), length)
+        } else if first == '∞' {
+            (Token::Name("inf".into()), first.len_utf8())
+        } else if let Some((spelling, symbol)) = SYMBOLS.iter().find(|(spelling, _)| rest.starts_with(spelling)) {
+            (Token::Symbol(symbol), spelling.len())
+        } else {
+            return Err(fault(first.len_utf8(), format!("unexpected character `{}`", first.escape_debug())));
+        };
+        tokens.push((token, start..start + length));
+        start += length;
+    }
+    tokens.push((Token::End, text.len()..text.len()));
+    Ok(tokens)
+}

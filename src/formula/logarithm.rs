@@ -1,0 +1,163 @@
+//! Takes a formula's logarithm by rewriting it, so that it survives where the formula itself would
+//! overflow or underflow. Each part becomes the logarithm of its size and a sign.
+
+use super::graph::{Graph, Node};
+use super::operation::{Binary, Operation, Unary};
+use crate::distribution::Domain;
+
+impl Graph {
+    pub(super) fn is_wide(&self, operation: Operation, arguments: &[Node], value: Option<&[f64]>) -> bool {
+        use {Binary::*, Operation as O, Unary::*};
+        let is_moderate = |value: &f64| (1e-30..1e30).contains(&value.abs()) && *value != 1.0;
+        if value.is_some_and(|values| values.iter().all(is_moderate)) {
+            return false;
+        }
+        match operation {
+            O::Unary(Exp | Expm1 | Logistic) | O::Binary(Power) | O::Product => true,
+            O::Unary(Negate | Square | Sqrt | Abs)
+            | O::Binary(Add | Subtract | Multiply | Weigh | Divide | Min | Max)
+            | O::If
+            | O::Sum
+            | O::Gather
+            | O::Concatenate => arguments.iter().any(|&argument| self.entry(argument).wide),
+            _ => false,
+        }
+    }
+
+    /// The natural logarithm of `x`: NaN where `x` is negative.
+    pub fn log(&mut self, x: Node) -> Node {
+        if !self.entry(x).wide {
+            return self.unary(Unary::Log, x);
+        }
+        // Deep parts go first, from the leaves up, so that a long product needs no deep recursion.
+        const SAFE_RECURSION: usize = 64;
+        for node in self.needed_by(&[x], |node| !self.entry(node).wide || self.entry(node).signed_log.is_some()) {
+            if self.entry(node).wide && self.entry(node).depth + SAFE_RECURSION < self.entry(x).depth {
+                self.signed_log(node);
+            }
+        }
+        let (size, sign) = self.signed_log(x);
+        if sign == self.number(1.0) {
+            return size;
+        }
+        let guard = self.unary(Unary::Guard(Domain::Positive), sign);
+        let checked = self.binary(Binary::Add, size, guard);
+        // Zero has no sign: `(x > 0) * x * exp(-x)` is a density on the whole line.
+        let is_zero = self.with_number(Binary::Equal, size, f64::NEG_INFINITY);
+        self.select(is_zero, size, checked)
+    }
+
+    fn signed_log(&mut self, x: Node) -> (Node, Node) {
+        if let Some(known) = self.entry(x).signed_log {
+            return known;
+        }
+        let (size, sign) = self.rewrite(x).unwrap_or_else(|| {
+            let size = self.unary(Unary::Abs, x);
+            (self.unary(Unary::Log, size), self.unary(Unary::Sign, x))
+        });
+        // A wide node's range is no proof: its sign may carry the NaN of a negative number's root.
+        let is_positive = (self.range(x).low >= 0.0 && !self.entry(x).wide)
+            || (self.value(sign).is_some() && self.range(sign).low > 0.0);
+        let sign = if is_positive { self.number(1.0) } else { sign };
+        self.entries[x.0].signed_log = Some((size, sign));
+        (size, sign)
+    }
+
+    fn rewrite(&mut self, x: Node) -> Option<(Node, Node)> {
+        use {Binary::*, Operation as O, Unary::*};
+        let (operation, arguments) = self.parts(x);
+        let arguments = arguments.to_vec();
+        if !self.entry(x).wide && (operation != O::Unary(Square) || self.value(x).is_some()) {
+            return None;
+        }
+        let (zero, one) = (self.number(0.0), self.number(1.0));
+        Some(match (operation, &arguments[..]) {
+            (O::Unary(Exp), &[z]) => (z, one),
+            (O::Unary(Expm1), &[z]) => (self.binary(LogDiffExp, z, zero), self.unary(Sign, z)),
+            (O::Unary(Logistic), &[z]) => {
+                let negated = self.unary(Negate, z);
+                let softplus = self.binary(LogAddExp, zero, negated);
+                (self.unary(Negate, softplus), one)
+            }
+            (O::Unary(unary), &[a]) => {
+                let (size, sign) = self.signed_log(a);
+                match unary {
+                    Square => (self.with_number(Multiply, size, 2.0), self.unary(Abs, sign)),
+                    Sqrt => (self.with_number(Multiply, size, 0.5), self.unary(Sqrt, sign)),
+                    _ => (size, self.unary(unary, sign)),
+                }
+            }
+            (O::Binary(Power), &[base, exponent]) => {
+                let (size, sign) = self.signed_log(base);
+                let sign = if sign == one { one } else { self.binary(Power, sign, exponent) };
+                (self.binary(Weigh, exponent, size), sign)
+            }
+            (O::Binary(binary), &[a, b]) => self.rewrite_binary(binary, a, b)?,
+            (O::If, &[test, yes, no]) => {
+                let (yes, no) = (self.signed_log(yes), self.signed_log(no));
+                (self.select(test, yes.0, no.0), if yes.1 == no.1 { no.1 } else { self.select(test, yes.1, no.1) })
+            }
+            (O::Product, &[a]) => {
+                let (size, sign) = self.signed_log(a);
+                let sign = if sign == one { one } else { self.spread(sign, self.shape(a)) };
+                (self.reduce(O::Sum, size), self.reduce(O::Product, sign))
+            }
+            (O::Sum, &[a]) => match self.signed_log(a) {
+                (size, sign) if sign == one => (self.reduce(O::LogSumExp, size), one),
+                (size, sign) => {
+                    let (nothing, is_positive) = (self.number(f64::NEG_INFINITY), self.binary(Greater, sign, zero));
+                    let [gains, losses] = [(size, nothing), (nothing, size)].map(|(yes, no)| {
+                        let terms = self.select(is_positive, yes, no);
+                        self.reduce(O::LogSumExp, terms)
+                    });
+                    let (ahead, minus_one) = (self.binary(AtLeast, gains, losses), self.number(-1.0));
+                    (self.binary(LogDiffExp, gains, losses), self.select(ahead, one, minus_one))
+                }
+            },
+            (O::Gather, &[values, positions]) => {
+                let (size, sign) = self.signed_log(values);
+                let shape = self.shape(x);
+                let gathered = self.node(O::Gather, &[size, positions], shape);
+                if sign == one {
+                    return Some((gathered, one));
+                }
+                let signs = self.spread(sign, self.shape(values));
+                (gathered, self.node(O::Gather, &[signs, positions], shape))
+            }
+            (O::Concatenate, parts) => {
+                let (sizes, signs): (Vec<Node>, Vec<Node>) = parts.iter().map(|&part| self.signed_log(part)).unzip();
+                let sizes = self.concatenate(&sizes, self.shape(x));
+                if signs.iter().all(|&sign| sign == one) {
+                    return Some((sizes, one));
+                }
+                let signs: Vec<Node> = signs.iter().zip(parts).map(|(&sign, &part)| self.spread(sign, self.shape(part))).collect();
+                (sizes, self.concatenate(&signs, self.shape(x)))
+            }
+            _ => return None,
+        })
+    }
+
+    fn rewrite_binary(&mut self, binary: Binary, a: Node, b: Node) -> Option<(Node, Node)> {
+        use Binary::*;
+        let ((size_a, sign_a), (size_b, mut sign_b)) = (self.signed_log(a), self.signed_log(b));
+        let one = self.number(1.0);
+        if binary == Subtract {
+            sign_b = self.unary(Unary::Negate, sign_b);
+        }
+        let signs = self.binary(Multiply, sign_a, sign_b);
+        let both_positive = sign_a == one && sign_b == one;
+        Some(match binary {
+            Multiply => (self.binary(Add, size_a, size_b), signs),
+            Divide => (self.binary(Subtract, size_a, size_b), signs),
+            Min | Max if both_positive => (self.binary(binary, size_a, size_b), one),
+            Add if both_positive => (self.binary(LogAddExp, size_a, size_b), one),
+            Add | Subtract => {
+                let agree = self.with_number(Greater, signs, 0.0);
+                let (together, apart) = (self.binary(LogAddExp, size_a, size_b), self.binary(LogDiffExp, size_a, size_b));
+                let first_is_larger = self.binary(AtLeast, size_a, size_b);
+                (self.select(agree, together, apart), self.select(first_is_larger, sign_a, sign_b))
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,30 @@
+//! The formula language: text → tree → graph → program, with derivatives and TeX.
+//!
+//! [`Formula`] is the parsed text. A [`Compiler`] resolves its names into a [`Graph`], which shares
+//! repeated work and folds constants. A [`Program`] is the part of a graph that runs.
+
+mod advice;
+mod compile;
+mod derivative;
+mod functions;
+mod graph;
+mod law;
+mod lexer;
+mod logarithm;
+mod operation;
+mod parser;
+mod program;
+mod range;
+mod simplify;
+#[cfg(test)]
+mod tests;
+mod tex;
+
+pub use compile::{Compiler, Definition, Definitions, Scope, is_reserved};
+pub use graph::{Graph, Node, Shape};
+pub use law::Law;
+pub use lexer::is_name;
+pub use operation::{Binary, Unary};
+pub use parser::Formula;
+pub use program::{Assembler, Program, Routine, Slot};
+pub use tex::{name_to_tex, name_to_unicode};

@@ -1,0 +1,229 @@
+//! What each operation does to numbers. Constant folding and running programs both end here.
+
+use nalgebra::{DMatrix, DMatrixView, DVectorViewMut};
+
+use crate::distribution::{Distribution, Domain, Family};
+use crate::math;
+
+/// Declares operations with their arithmetic, once for a number and for an array. The loop sits
+/// inside the match, so that the compiler can vectorise it.
+macro_rules! unary_operations {
+    ($x:ident; $($(#[$doc:meta])* $name:ident $(($field:ident: $type:ty))? => $body:expr,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Unary { $($(#[$doc])* $name $(($type))?,)* }
+
+        impl Unary {
+            #[inline(always)]
+            pub fn apply(self, $x: f64) -> f64 {
+                match self { $(Self::$name $(($field))? => $body,)* }
+            }
+
+            fn apply_to_all(self, out: &mut [f64], values: &[f64]) {
+                match self {
+                    $(Self::$name $(($field))? => out.iter_mut().zip(values).for_each(|(out, &$x)| *out = $body),)*
+                }
+            }
+        }
+    };
+}
+
+macro_rules! binary_operations {
+    ($a:ident, $b:ident; $($(#[$doc:meta])* $name:ident => $body:expr,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Binary { $($(#[$doc])* $name,)* }
+
+        impl Binary {
+            #[inline(always)]
+            pub fn apply(self, $a: f64, $b: f64) -> f64 {
+                match self { $(Self::$name => $body,)* }
+            }
+
+            fn apply_to_all(self, out: &mut [f64], left: &[f64], right: &[f64]) {
+                match self { $(Self::$name => broadcast(out, left, right, |$a, $b| $body),)* }
+            }
+        }
+    };
+}
+
+#[inline(always)]
+fn broadcast(out: &mut [f64], left: &[f64], right: &[f64], function: impl Fn(f64, f64) -> f64) {
+    match (left, right) {
+        (&[a], _) => out.iter_mut().zip(right).for_each(|(out, &b)| *out = function(a, b)),
+        (_, &[b]) => out.iter_mut().zip(left).for_each(|(out, &a)| *out = function(a, b)),
+        _ => out.iter_mut().zip(left.iter().zip(right)).for_each(|(out, (&a, &b))| *out = function(a, b)),
+    }
+}
+
+unary_operations! { x;
+    Negate => -x,
+    Square => x * x,
+    Exp => math::exp(x),
+    Log => math::ln(x),
+    Log1p => math::log1p(x),
+    Expm1 => math::expm1(x),
+    Sqrt => x.sqrt(),
+    Abs => x.abs(),
+    Floor => x.floor(),
+    Sin => math::sin(x),
+    Cos => math::cos(x),
+    Tan => math::tan(x),
+    Tanh => math::tanh(x),
+    Atan => math::atan(x),
+    Lgamma => math::lgamma(x),
+    Digamma => math::digamma(x),
+    Logistic => math::logistic(x),
+    /// -1 below zero, otherwise 1.
+    Sign => unless_nan(x, x, if x < 0.0 { -1.0 } else { 1.0 }),
+    /// 0 inside the domain and NaN outside. Added to a result, it checks without hiding structure.
+    Guard(domain: Domain) => if domain.contains(x) { 0.0 } else { f64::NAN },
+}
+
+/// NaN must reach the sampler, which reports it, and never pass for "false".
+#[inline(always)]
+fn unless_nan(a: f64, b: f64, result: f64) -> f64 {
+    if a.is_nan() || b.is_nan() { f64::NAN } else { result }
+}
+
+binary_operations! { a, b;
+    Add => a + b,
+    Subtract => a - b,
+    Multiply => a * b,
+    Divide => a / b,
+    /// A product in which a zero on the left wins, as in 0 · log 0.
+    Weigh => if a == 0.0 { 0.0 } else { a * b },
+    Power => math::pow(a, b),
+    Remainder => { let rest = a % b; if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest + 0.0 } },
+    Min => unless_nan(a, b, if a < b { a } else { b }),
+    Max => unless_nan(a, b, if a > b { a } else { b }),
+    Less => unless_nan(a, b, f64::from(a < b)),
+    AtMost => unless_nan(a, b, f64::from(a <= b)),
+    Greater => unless_nan(a, b, f64::from(a > b)),
+    AtLeast => unless_nan(a, b, f64::from(a >= b)),
+    Equal => unless_nan(a, b, f64::from(a == b)),
+    Unequal => unless_nan(a, b, f64::from(a != b)),
+    And => if a == 0.0 || b == 0.0 { 0.0 } else { unless_nan(a, b, 1.0) },
+    Or => if a.abs() > 0.0 || b.abs() > 0.0 { 1.0 } else { unless_nan(a, b, 0.0) },
+    LogAddExp => math::log_add_exp(a, b),
+    LogDiffExp => math::log_diff_exp(a, b),
+}
+
+#[inline(always)]
+pub fn select(test: f64, yes: f64, no: f64) -> f64 {
+    unless_nan(test, test, if test == 0.0 { no } else { yes })
+}
+
+/// The offset of a position counted from 1, if it is one.
+fn offset(position: f64, length: usize) -> Option<usize> {
+    (position >= 1.0 && position <= length as f64 && position.fract() == 0.0).then(|| position as usize - 1)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operation {
+    /// Inputs from this one on.
+    Input(usize),
+    /// Numbers given outright, told apart by a hash.
+    Literal(u128),
+    Unary(Unary),
+    Binary(Binary),
+    /// test, yes, no
+    If,
+    /// log P(low ≤ X ≤ high), from the three parameters, low and high.
+    LogMass(Family),
+    Sum,
+    Product,
+    Least,
+    Greatest,
+    LogSumExp,
+    Cumsum,
+    Concatenate,
+    /// values, positions from 1; NaN where a position is not one
+    Gather,
+    /// values, positions: adds each value at its position, which undoes `Gather` in a derivative
+    Scatter,
+    /// The lower factor of a covariance matrix, stored by columns; NaN if there is none.
+    Cholesky,
+    /// factor, vector: L⁻¹v
+    Solve,
+    /// factor, vector: L⁻ᵀv
+    SolveTransposed,
+}
+
+impl Operation {
+    pub fn is_elementwise(self) -> bool {
+        matches!(self, Self::Unary(_) | Self::Binary(_) | Self::If | Self::LogMass(_))
+    }
+
+    /// Fills `out` from `count` arguments, whose shapes the graph has checked.
+    pub fn run<'a>(self, out: &mut [f64], count: usize, argument: impl Fn(usize) -> &'a [f64]) {
+        let first = argument(0);
+        let element = |which: usize, index: usize| match argument(which) {
+            &[only] => only,
+            values => values[index],
+        };
+        let fold = |binary: Binary| first.iter().copied().reduce(|a, b| binary.apply(a, b)).unwrap_or(f64::NAN);
+        match self {
+            Self::Input(_) | Self::Literal(_) => unreachable!("inputs and literals are stored, not computed"),
+            Self::Unary(unary) => unary.apply_to_all(out, first),
+            Self::Binary(binary) => binary.apply_to_all(out, first, argument(1)),
+            Self::If => {
+                for (index, out) in out.iter_mut().enumerate() {
+                    *out = select(element(0, index), element(1, index), element(2, index));
+                }
+            }
+            Self::LogMass(family) => {
+                for (index, out) in out.iter_mut().enumerate() {
+                    let distribution = Distribution { family, parameters: [0, 1, 2].map(|which| element(which, index)) };
+                    *out = distribution.between(element(3, index), element(4, index)).log_mass;
+                }
+            }
+            Self::Sum => out[0] = math::sum(first),
+            Self::Product => out[0] = fold(Binary::Multiply),
+            Self::Least => out[0] = fold(Binary::Min),
+            Self::Greatest => out[0] = fold(Binary::Max),
+            Self::LogSumExp => out[0] = math::log_sum_exp(first),
+            Self::Cumsum => {
+                let mut total = 0.0;
+                for (out, value) in out.iter_mut().zip(first) {
+                    total += value;
+                    *out = total;
+                }
+            }
+            Self::Concatenate => {
+                out.iter_mut().zip((0..count).flat_map(&argument)).for_each(|(out, &value)| *out = value);
+            }
+            Self::Gather => {
+                for (out, &position) in out.iter_mut().zip(argument(1)) {
+                    *out = offset(position, first.len()).map_or(f64::NAN, |index| first[index]);
+                }
+            }
+            Self::Scatter => {
+                out.fill(0.0);
+                for (index, &position) in argument(1).iter().enumerate() {
+                    if let Some(target) = offset(position, out.len()) {
+                        out[target] += element(0, index);
+                    }
+                }
+            }
+            Self::Cholesky => {
+                let size = first.len().isqrt();
+                let matrix = DMatrix::from_column_slice(size, size, first);
+                let symmetric = (&matrix - matrix.transpose()).amax() <= 1e-12 * matrix.amax();
+                match matrix.cholesky().filter(|_| symmetric) {
+                    Some(factor) => out.copy_from_slice(factor.l().as_slice()),
+                    None => out.fill(f64::NAN),
+                }
+            }
+            Self::Solve | Self::SolveTransposed => {
+                let size = out.len();
+                out.copy_from_slice(argument(1));
+                let factor = DMatrixView::from_slice(first, size, size);
+                let mut vector = DVectorViewMut::from_slice(out, size);
+                if self == Self::Solve {
+                    factor.solve_lower_triangular_unchecked_mut(&mut vector);
+                } else {
+                    factor.tr_solve_lower_triangular_unchecked_mut(&mut vector);
+                }
+            }
+        }
+    }
+}

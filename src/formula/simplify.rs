@@ -1,0 +1,205 @@
+//! Builds nodes, leaving out work that cannot change a result. Callers have checked the shapes.
+
+use std::collections::HashMap;
+
+use super::graph::{Graph, Node, Shape};
+use super::operation::{Binary, Operation, Unary};
+use crate::distribution::Domain;
+
+impl Graph {
+    /// The shape that `nodes` broadcast to.
+    pub(super) fn common_shape(&self, nodes: &[Node]) -> Shape {
+        nodes.iter().map(|&node| self.shape(node)).find(|&shape| shape != Shape::Scalar).unwrap_or(Shape::Scalar)
+    }
+
+    /// The operation and arguments of a node, for matching.
+    pub(super) fn parts(&self, node: Node) -> (Operation, &[Node]) {
+        (self.entry(node).operation, &self.entry(node).arguments)
+    }
+
+    /// Whether the node is exactly this number. A constant that merely rounds to it is not.
+    fn is(&self, node: Node, number: f64) -> bool {
+        self.scalar(node) == Some(number) && !self.entry(node).wide
+    }
+
+    pub fn unary(&mut self, unary: Unary, x: Node) -> Node {
+        use {Operation as O, Unary::*};
+        let x = match (unary, self.parts(x)) {
+            (Negate, (O::Unary(Negate), &[inner])) => return inner,
+            (Negate, (O::Binary(Binary::Divide), &[a, b])) if self.scalar(a).is_some() && self.value(b).is_none() => {
+                let negated = self.unary(Negate, a);
+                return self.binary(Binary::Divide, negated, b);
+            }
+            (Abs, _) if self.range(x).low >= 0.0 => return x,
+            (Square | Abs, (O::Unary(Negate), &[inner])) => inner,
+            // One order for both signs, so that a symmetric proposal's two densities are one node.
+            (Square | Abs, (O::Binary(Binary::Subtract), &[a, b])) if self.value(b).is_none() && a < b => {
+                self.binary(Binary::Subtract, b, a)
+            }
+            _ => x,
+        };
+        self.node(O::Unary(unary), &[x], self.shape(x))
+    }
+
+    pub fn binary(&mut self, binary: Binary, a: Node, b: Node) -> Node {
+        use {Binary::*, Operation as O};
+        let (left, right) = (self.range(a), self.range(b));
+        let shape = self.common_shape(&[a, b]);
+        let never_zero = left.low > 0.0 || left.high < 0.0;
+        match (binary, self.parts(a), self.parts(b)) {
+            (Add | Subtract, ..) if self.is(b, 0.0) => a,
+            (Multiply | Divide | Weigh | Power, ..) if self.is(b, 1.0) => a,
+            (Add, ..) if self.is(a, 0.0) => b,
+            (Multiply | Weigh, ..) if self.is(a, 1.0) => b,
+            (Subtract, ..) if self.is(a, 0.0) => self.unary(Unary::Negate, b),
+            (Multiply | Weigh, ..) if self.is(a, -1.0) => self.unary(Unary::Negate, b),
+            (Weigh, ..) if never_zero => self.binary(Multiply, a, b),
+            (Weigh, ..) if self.is(a, 0.0) && shape == Shape::Scalar => a,
+            (Multiply, ..) if a == b => self.unary(Unary::Square, a),
+            (Add, _, (O::Unary(Unary::Negate), &[inner])) => self.binary(Subtract, a, inner),
+            (Subtract, _, (O::Unary(Unary::Negate), &[inner])) => self.binary(Add, a, inner),
+            (Subtract, _, (O::Unary(Unary::Logistic), &[z])) if self.is(a, 1.0) => {
+                let negated = self.unary(Unary::Negate, z);
+                self.unary(Unary::Logistic, negated)
+            }
+            (Multiply | Divide, (O::Unary(Unary::Negate), &[inner]), _) if self.scalar(b).is_some() => {
+                let negated = self.unary(Unary::Negate, b);
+                self.binary(binary, inner, negated)
+            }
+            // Only a power of two has an exact reciprocal.
+            (Divide, ..) if self.scalar(b).is_some_and(|b| b.is_normal() && b.to_bits() << 12 == 0) && !self.entry(b).wide => {
+                let reciprocal = self.number(1.0 / right.low);
+                self.binary(Multiply, a, reciprocal)
+            }
+            (Power, ..) if self.is(b, 2.0) => self.unary(Unary::Square, a),
+            (Power, ..) if self.is(b, 0.5) => self.unary(Unary::Sqrt, a),
+            (Power, ..) if [3.0, 4.0].iter().any(|&small| self.is(b, small)) => {
+                let square = self.unary(Unary::Square, a);
+                self.binary(Multiply, square, if right.low == 3.0 { a } else { square })
+            }
+            (Power, ..) if [-1.0, -2.0].iter().any(|&small| self.is(b, small)) => {
+                let (one, opposite) = (self.number(1.0), self.number(-right.low));
+                let power = self.binary(Power, a, opposite);
+                self.binary(Divide, one, power)
+            }
+            (AtLeast, ..) if left.low >= right.high && self.is_given(a) && self.is_given(b) => self.all_true(shape),
+            (AtMost, ..) if left.high <= right.low && self.is_given(a) && self.is_given(b) => self.all_true(shape),
+            _ => self.node(O::Binary(binary), &[a, b], shape),
+        }
+    }
+
+    /// Whether the node is an input or a constant, so that it cannot be NaN within a bounded range.
+    fn is_given(&self, node: Node) -> bool {
+        matches!(self.parts(node).0, Operation::Input(_)) || self.scalar(node).is_some_and(|value| !value.is_nan())
+    }
+
+    fn all_true(&mut self, shape: Shape) -> Node {
+        self.literal(vec![1.0; shape.count()].into(), shape)
+    }
+
+    /// `x` combined with a plain number.
+    pub fn with_number(&mut self, binary: Binary, x: Node, number: f64) -> Node {
+        let number = self.number(number);
+        self.binary(binary, x, number)
+    }
+
+    pub fn select(&mut self, test: Node, yes: Node, no: Node) -> Node {
+        let shape = self.common_shape(&[test, yes, no]);
+        let range = self.range(test);
+        let constant = self.value(test).is_some();
+        if constant && range.low > 0.0 && self.shape(yes) == shape {
+            yes
+        } else if constant && (range.low, range.high) == (0.0, 0.0) && self.shape(no) == shape {
+            no
+        } else {
+            self.node(Operation::If, &[test, yes, no], shape)
+        }
+    }
+
+    /// `result`, made NaN wherever `x` leaves `domain`.
+    pub(super) fn guarded(&mut self, result: Node, x: Node, domain: Domain) -> Node {
+        let range = self.range(x);
+        let safe = match (self.value(x), domain) {
+            (Some(values), _) if !self.entry(x).wide => values.iter().all(|&value| domain.contains(value)),
+            (_, Domain::Real) => true,
+            (_, Domain::Positive | Domain::NonNegative) => range.low >= 0.0,
+            (_, Domain::Probability) => range.low >= 0.0 && range.high <= 1.0,
+            (_, Domain::Count) => false,
+        };
+        if safe {
+            return result;
+        }
+        let guard = self.unary(Unary::Guard(domain), x);
+        self.binary(Binary::Add, result, guard)
+    }
+
+    /// A sum, product or extreme of all of `x`.
+    pub(super) fn reduce(&mut self, operation: Operation, x: Node) -> Node {
+        if self.shape(x) == Shape::Scalar { x } else { self.node(operation, &[x], Shape::Scalar) }
+    }
+
+    /// The sum of `terms`, which is 0 if there are none.
+    pub fn total(&mut self, terms: &[Node]) -> Node {
+        let zero = self.number(0.0);
+        terms.iter().fold(zero, |total, &term| self.binary(Binary::Add, total, term))
+    }
+
+    /// The numbers of `parts`, one after another.
+    pub fn concatenate(&mut self, parts: &[Node], shape: Shape) -> Node {
+        self.node(Operation::Concatenate, parts, shape)
+    }
+
+    /// `x` repeated to fill `shape`, if it is one number.
+    pub(super) fn spread(&mut self, x: Node, shape: Shape) -> Node {
+        if self.shape(x) == shape {
+            return x;
+        }
+        let ones = self.all_true(shape);
+        self.binary(Binary::Multiply, ones, x)
+    }
+
+    /// The elements of `x` at these offsets.
+    pub(super) fn pick(&mut self, x: Node, offsets: impl Iterator<Item = usize>) -> Node {
+        let positions: Vec<f64> = offsets.map(|offset| (offset + 1) as f64).collect();
+        let shape = Shape::Vector(positions.len());
+        let positions = self.literal(positions.into(), shape);
+        self.node(Operation::Gather, &[x, positions], shape)
+    }
+
+    /// One element of `x`, computed without the others where possible. A scalar is its own element.
+    pub fn element(&mut self, x: Node, offset: usize) -> Node {
+        let splits = |graph: &Self, node: Node| {
+            graph.shape(node) != Shape::Scalar && graph.parts(node).0.is_elementwise() && graph.value(node).is_none()
+        };
+        let mut elements = HashMap::new();
+        for node in self.needed_by(&[x], |node| !splits(self, node)) {
+            let (operation, arguments) = self.parts(node);
+            let element = match operation {
+                _ if self.shape(node) == Shape::Scalar => node,
+                _ if splits(self, node) => {
+                    let arguments: Vec<Node> = arguments.iter().map(|argument| elements[argument]).collect();
+                    self.elementwise(operation, &arguments)
+                }
+                Operation::Input(first) => self.input_at(first + offset, Shape::Scalar, self.range(node)),
+                Operation::Concatenate if matches!(self.shape(node), Shape::Vector(_)) && arguments.len() == self.shape(node).count() && self.shape(arguments[offset]) == Shape::Scalar => {
+                    arguments[offset]
+                }
+                _ => {
+                    let position = self.number((offset + 1) as f64);
+                    self.node(Operation::Gather, &[node, position], Shape::Scalar)
+                }
+            };
+            elements.insert(node, element);
+        }
+        elements[&x]
+    }
+
+    pub(super) fn elementwise(&mut self, operation: Operation, arguments: &[Node]) -> Node {
+        match (operation, arguments) {
+            (Operation::Unary(unary), &[x]) => self.unary(unary, x),
+            (Operation::Binary(binary), &[a, b]) => self.binary(binary, a, b),
+            (Operation::If, &[test, yes, no]) => self.select(test, yes, no),
+            _ => self.node(operation, arguments, self.common_shape(arguments)),
+        }
+    }
+}

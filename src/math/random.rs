@@ -1,0 +1,158 @@
+//! Named streams of random numbers, and the standard variates that all others are made from.
+
+use std::sync::LazyLock;
+
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use sha2::{Digest, Sha256};
+
+use super::{exp, ln};
+
+const LAYERS: usize = 256;
+
+/// Marsaglia and Tsang's stack of equal-area boxes over a decreasing curve.
+struct Ziggurat {
+    widths: [f64; LAYERS + 1],
+    heights: [f64; LAYERS + 1],
+}
+
+impl Ziggurat {
+    /// The lowest box ends at `tail_start` and also stands for the area beyond it.
+    fn new(tail_start: f64, tail_area: f64, curve: fn(f64) -> f64, inverse: fn(f64) -> f64) -> Self {
+        let area = tail_start * curve(tail_start) + tail_area;
+        let mut widths = [0.0; LAYERS + 1];
+        (widths[0], widths[1]) = (area / curve(tail_start), tail_start);
+        for layer in 2..LAYERS {
+            widths[layer] = inverse(curve(widths[layer - 1]) + area / widths[layer - 1]);
+        }
+        Self { widths, heights: widths.map(curve) }
+    }
+}
+
+fn bell(x: f64) -> f64 {
+    exp(-0.5 * x * x)
+}
+
+static BELL: LazyLock<Ziggurat> = LazyLock::new(|| {
+    // The one start from which 256 boxes reach the top of the curve.
+    const TAIL_START: f64 = 3.654_152_885_361_009;
+    let tail_area = exp(super::normal_tails(TAIL_START).upper + super::LOG_SQRT_TWO_PI);
+    Ziggurat::new(TAIL_START, tail_area, bell, |y| (-2.0 * ln(y)).sqrt())
+});
+
+/// The top 52 bits as a number strictly between 0 and 1.
+#[inline]
+fn open_unit(bits: u64) -> f64 {
+    f64::from_bits(1f64.to_bits() | bits >> 12) - (1.0 - f64::EPSILON / 2.0)
+}
+
+/// A ChaCha8 generator that depends on its key alone.
+#[derive(Clone)]
+pub struct Stream(ChaCha8Rng);
+
+impl Stream {
+    /// The key is the SHA-256 of the four parts, the names with their lengths.
+    pub fn new(seed: u64, case: &str, name: &str, chain: usize) -> Self {
+        let mut key = Sha256::new();
+        key.update(seed.to_le_bytes());
+        for text in [case, name] {
+            key.update((text.len() as u64).to_le_bytes());
+            key.update(text);
+        }
+        key.update((chain as u64).to_le_bytes());
+        Self(ChaCha8Rng::from_seed(key.finalize().into()))
+    }
+
+    /// Uniform, strictly between 0 and 1.
+    #[inline]
+    pub fn uniform(&mut self) -> f64 {
+        open_unit(self.0.next_u64())
+    }
+
+    /// Exponential with mean 1.
+    #[inline]
+    pub fn exponential(&mut self) -> f64 {
+        -ln(self.uniform())
+    }
+
+    /// Standard normal.
+    #[inline]
+    pub fn normal(&mut self) -> f64 {
+        let Ziggurat { widths, heights } = &*BELL;
+        loop {
+            let bits = self.0.next_u64();
+            let layer = bits as usize % LAYERS;
+            let signed = |x: f64| f64::from_bits(x.to_bits() | (bits >> 8) << 63);
+            let x = open_unit(bits) * widths[layer];
+            if x < widths[layer + 1] {
+                return signed(x);
+            }
+            if layer == 0 {
+                return signed(self.normal_beyond(widths[1]));
+            }
+            if heights[layer] + self.uniform() * (heights[layer + 1] - heights[layer]) < bell(x) {
+                return signed(x);
+            }
+        }
+    }
+
+    #[cold]
+    fn normal_beyond(&mut self, start: f64) -> f64 {
+        loop {
+            let excess = self.exponential() / start;
+            if 2.0 * self.exponential() > excess * excess {
+                return start + excess;
+            }
+        }
+    }
+
+    /// The logarithm of a gamma variate with scale 1 (Marsaglia and Tsang 2000). A small shape gives
+    /// variates that underflow, while their ratios still matter.
+    pub fn log_gamma(&mut self, shape: f64) -> f64 {
+        if shape < 1.0 {
+            return self.log_gamma(shape + 1.0) - self.exponential() / shape;
+        }
+        let d = shape - 1.0 / 3.0;
+        loop {
+            let z = self.normal();
+            let step = z / (9.0 * d).sqrt();
+            let log_cube = 3.0 * super::log1p(step);
+            if step > -1.0 && -self.exponential() < 0.5 * z * z + d * (log_cube - super::expm1(log_cube)) {
+                return ln(d) + log_cube;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_top_box_has_the_area_of_the_others() {
+        let area = |layer: usize| BELL.widths[layer] * (BELL.heights[layer + 1] - BELL.heights[layer]);
+        assert!((area(LAYERS - 1) / area(1) - 1.0).abs() < 1e-9);
+    }
+
+    #[test]
+    fn uniforms_avoid_both_ends() {
+        assert!(open_unit(0) > 0.0 && open_unit(u64::MAX) < 1.0);
+    }
+
+    #[test]
+    fn every_part_of_the_key_matters() {
+        let keys = [(1, "ab", "c", 0), (2, "ab", "c", 0), (1, "a", "bc", 0), (1, "ab", "d", 0), (1, "ab", "c", 1)];
+        let mut firsts = keys.map(|(seed, case, name, chain)| Stream::new(seed, case, name, chain).uniform());
+        firsts.sort_by(f64::total_cmp);
+        assert!(firsts.windows(2).all(|pair| pair[0] < pair[1]));
+    }
+
+    #[test]
+    fn normals_fill_the_far_tail() {
+        let mut stream = Stream::new(1, "", "", 0);
+        let count = 4_000_000;
+        let beyond = (0..count).filter(|_| stream.normal().abs() > 3.9).count() as f64;
+        let expected = 2.0 * exp(crate::math::normal_tails(3.9).upper) * count as f64;
+        assert!((beyond - expected).abs() < 4.0 * expected.sqrt(), "{beyond} against {expected}");
+    }
+}
