@@ -1,0 +1,102 @@
+//! Contour lines of a density of two variables.
+
+use std::collections::BTreeMap;
+
+use super::spaced;
+use crate::figure::model::{BREAK, Point};
+use crate::math::exp;
+
+/// Grid points along each side.
+const SIDE: usize = 81;
+
+/// A log density on a grid.
+pub struct Surface {
+    places: [Vec<f64>; 2],
+    logs: Vec<f64>,
+}
+
+/// A side of a grid cell, by the indices of its ends.
+type Side = (usize, usize);
+
+impl Surface {
+    pub fn new(ranges: [[f64; 2]; 2], mut log_density: impl FnMut(Point) -> f64) -> Self {
+        let places = ranges.map(|range| spaced(range, SIDE).collect::<Vec<f64>>());
+        let logs = (0..SIDE * SIDE).map(|index| log_density([places[0][index % SIDE], places[1][index / SIDE]]));
+        let logs = logs.map(|log| if log.is_finite() { log } else { f64::NEG_INFINITY }).collect();
+        Self { places, logs }
+    }
+
+    /// The log densities whose contours enclose these shares of the mass on the grid.
+    pub fn levels(&self, shares: &[f64]) -> Vec<f64> {
+        let mut logs: Vec<f64> = self.logs.iter().copied().filter(|log| log.is_finite()).collect();
+        logs.sort_by(|a, b| b.total_cmp(a));
+        let mut mass = 0.0;
+        let enclosed: Vec<f64> = (logs.iter())
+            .map(|log| {
+                mass += exp(log - logs[0]);
+                mass
+            })
+            .collect();
+        shares
+            .iter()
+            .filter_map(|share| logs.get(enclosed.partition_point(|&sum| sum < share * mass)).copied())
+            .collect()
+    }
+
+    /// The lines on which the log density is `level`, with breaks between them, by marching squares.
+    pub fn contour(&self, level: f64) -> Vec<Point> {
+        // Each piece runs with the higher ground on its left, so pieces join head to tail.
+        let mut pieces = BTreeMap::<Side, Side>::new();
+        for corner in (0..SIDE * (SIDE - 1)).filter(|corner| corner % SIDE + 1 < SIDE) {
+            let ring = [corner, corner + 1, corner + SIDE + 1, corner + SIDE];
+            let high = |turn: usize| self.logs[ring[turn % 4]] >= level;
+            let side = |turn: usize| {
+                let (a, b) = (ring[turn % 4], ring[(turn + 1) % 4]);
+                (a.min(b), a.max(b))
+            };
+            for down in (0..4).filter(|&turn| high(turn) && !high(turn + 1)) {
+                pieces.extend((down + 1..down + 4).find(|&turn| high(turn + 1)).map(|up| (side(down), side(up))));
+            }
+        }
+        let mut line = Vec::new();
+        while let Some((&first, _)) = pieces.first_key_value() {
+            let mut next = Some(first);
+            while let Some(side) = next {
+                line.push(self.crossing(side, level));
+                next = pieces.remove(&side);
+            }
+            line.push(BREAK);
+        }
+        line
+    }
+
+    fn crossing(&self, (from, to): Side, level: f64) -> Point {
+        let rise = self.logs[to] - self.logs[from];
+        let share = if rise.is_finite() { (level - self.logs[from]) / rise } else { 0.5 };
+        let between = |axis: usize, a: usize, b: usize| {
+            self.places[axis][a] + share * (self.places[axis][b] - self.places[axis][a])
+        };
+        [between(0, from % SIDE, to % SIDE), between(1, from / SIDE, to / SIDE)]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::ln;
+
+    #[test]
+    fn a_normal_law_has_closed_circles_of_the_right_mass() {
+        let surface = Surface::new([[-5.0, 5.0]; 2], |[x, y]| -0.5 * (x * x + y * y));
+        let line = surface.contour(surface.levels(&[0.9])[0]);
+        let circle = &line[..line.len() - 1];
+        assert_eq!(circle.first(), circle.last());
+        let radius = (-2.0 * ln(0.1)).sqrt();
+        assert!(circle.iter().all(|[x, y]| ((x * x + y * y).sqrt() - radius).abs() < 0.02));
+    }
+
+    #[test]
+    fn a_grid_with_no_mass_has_no_levels() {
+        assert!(Surface::new([[0.0, 1.0]; 2], |_| f64::NAN).levels(&[0.5]).is_empty());
+    }
+}

@@ -1,0 +1,111 @@
+//! A kernel density estimate that respects the edges of the support.
+
+use std::f64::consts::{PI, SQRT_2};
+
+use super::{Bins, order_statistic, sorted_sample, total};
+use crate::figure::model::Point;
+use crate::math::{exp, pow, square};
+
+/// Cells across the range and its margins.
+const CELLS: usize = 1024;
+/// The kernel is cut off at this many bandwidths.
+const REACH: f64 = 5.0;
+
+/// A Gaussian kernel estimate over the part of `range` in the `support`. The bandwidth suits `effective_size`
+/// independent draws, since a chain holds less than its length suggests.
+///
+/// Near an edge the kernel is linear and kept positive (Jones and Foster, 1996), so the estimate neither leaks
+/// out nor flattens there.
+pub fn kernel_density(chains: &[&[f64]], range: [f64; 2], support: [f64; 2], effective_size: f64) -> Vec<Point> {
+    // Draws just outside the range add to the estimate inside it.
+    let [low, high] = super::padded(range, 0.25);
+    let bins = Bins { range: [low.max(support[0]), high.min(support[1])], count: CELLS };
+    if bins.width() <= 0.0 {
+        return Vec::new();
+    }
+    let all = total(chains).max(1) as f64;
+    let shares: Vec<f64> = bins.counts(chains).into_iter().map(|count| count as f64 / all).collect();
+    let sample = sorted_sample(chains, 2000);
+    let spread = (order_statistic(&sample, 0.75) - order_statistic(&sample, 0.25)) / 1.349 / bins.width();
+    let bandwidth = plug_in_bandwidth(&shares, spread.max(1.0).min(CELLS as f64), effective_size.max(10.0));
+
+    let reach = (REACH * bandwidth) as usize;
+    let kernel: Vec<f64> = (0..=reach + 1).map(|cells| normal_density((cells as f64 - 0.5) / bandwidth)).collect();
+    let estimate = |edge: usize| {
+        // Moments of the part of the kernel that lies on the grid, and of the draws under it.
+        let (mut kernel_moments, mut draw_moments) = ([0.0; 3], [0.0; 2]);
+        for (cell, share) in shares.iter().enumerate().take(edge + reach).skip(edge.saturating_sub(reach)) {
+            let offset = cell as f64 + 0.5 - edge as f64;
+            let weight = kernel[(offset.abs() + 0.5) as usize];
+            let powers = [weight, weight * offset, weight * offset * offset];
+            kernel_moments = [0, 1, 2].map(|k| kernel_moments[k] + powers[k]);
+            draw_moments = [0, 1].map(|k| draw_moments[k] + powers[k] * share);
+        }
+        let [a0, a1, a2] = kernel_moments;
+        let plain = draw_moments[0] / a0;
+        let linear = (a2 * draw_moments[0] - a1 * draw_moments[1]) / (a0 * a2 - a1 * a1);
+        if plain > 0.0 { plain * exp(linear / plain - 1.0) / bins.width() } else { 0.0 }
+    };
+    let shown = |edge: &usize| (range[0] - bins.width()..=range[1] + bins.width()).contains(&bins.edge(*edge));
+    (0..=CELLS).filter(shown).map(|edge| [bins.edge(edge), estimate(edge)]).collect()
+}
+
+fn normal_density(z: f64) -> f64 {
+    exp(-0.5 * z * z) / (2.0 * PI).sqrt()
+}
+
+/// The direct plug-in bandwidth (Wand and Jones, 1995, section 3.6), in cells. A rule of thumb from the `spread`
+/// alone would flatten a target with two modes.
+fn plug_in_bandwidth(shares: &[f64], spread: f64, size: f64) -> f64 {
+    const HIGHEST_ORDER: u32 = 10;
+    let limit = |bandwidth: f64| bandwidth.max(1.0).min(CELLS as f64 / 8.0);
+    let pairs: Vec<f64> =
+        (0..shares.len()).map(|lag| shares.iter().zip(&shares[lag..]).map(|(a, b)| a * b).sum()).collect();
+    // ψ(r) = ∫ f⁽ʳ⁾ f, estimated with a kernel of bandwidth g.
+    let functional = |order: u32, g: f64| {
+        let term = |(lag, weight): (usize, &f64)| weight * normal_derivative(order, lag as f64 / g);
+        let one_side: f64 = pairs.iter().enumerate().take((8.0 * g) as usize).skip(1).map(term).sum();
+        (term((0, &pairs[0])) + 2.0 * one_side) / pow(g, f64::from(order + 1))
+    };
+    let mut psi = normal_derivative(HIGHEST_ORDER, 0.0) / pow(SQRT_2 * spread, f64::from(HIGHEST_ORDER + 1));
+    for order in (4..HIGHEST_ORDER).step_by(2).rev() {
+        let pilot = pow(-2.0 * normal_derivative(order, 0.0) / (psi * size), 1.0 / f64::from(order + 3));
+        psi = functional(order, limit(pilot));
+    }
+    limit(pow(square(normal_density(0.0)) * PI.sqrt() / (psi * size), 0.2))
+}
+
+/// An even derivative of the normal density, by the recurrence of the Hermite polynomials.
+fn normal_derivative(order: u32, z: f64) -> f64 {
+    let (hermite, _) = (0..order).fold((1.0, 0.0), |(last, before), k| (z * last - f64::from(k) * before, last));
+    hermite * normal_density(z)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::{ln, logit};
+
+    const SIZE: usize = 10_000;
+
+    /// The largest error of the estimate from a law's evenly spaced quantiles.
+    fn worst_error(quantile: fn(f64) -> f64, density: fn(f64) -> f64, range: [f64; 2], support: [f64; 2]) -> f64 {
+        let draws: Vec<f64> = (0..SIZE).map(|index| quantile((index as f64 + 0.5) / SIZE as f64)).collect();
+        let estimate = kernel_density(&[&draws], range, support, SIZE as f64);
+        assert!(estimate.len() > 100 && estimate.iter().all(|[x, _]| (support[0]..=support[1]).contains(x)));
+        estimate.iter().map(|&[x, y]| (y - density(x)).abs()).fold(0.0, f64::max)
+    }
+
+    #[test]
+    fn the_estimate_holds_up_at_an_edge() {
+        assert!(worst_error(|p| -ln(1.0 - p), |x| exp(-x), [-1.0, 5.0], [0.0, f64::INFINITY]) < 0.01);
+        assert!(worst_error(|p| p, |_| 1.0, [0.0, 1.0], [0.0, 1.0]) < 0.01);
+    }
+
+    #[test]
+    fn two_modes_keep_their_height() {
+        let quantile = |p: f64| if p < 0.5 { logit(2.0 * p) } else { 30.0 + logit(2.0 * p - 1.0) };
+        let density = |x: f64| [x, x - 30.0].iter().map(|&z| 0.5 * exp(-z) / square(1.0 + exp(-z))).sum();
+        assert!(worst_error(quantile, density, [-10.0, 40.0], [f64::NEG_INFINITY, f64::INFINITY]) < 0.04 * 0.125);
+    }
+}

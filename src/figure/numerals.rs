@@ -1,0 +1,94 @@
+//! Numbers as a book prints them: a true minus, commas between thousands, raised exponents.
+
+/// `digits` × 10^`exponent` written out, with as many decimals as the exponent implies.
+pub fn decimal(digits: i64, exponent: i32) -> String {
+    let decimals = exponent.min(0).unsigned_abs() as usize;
+    let zeros = if digits == 0 { 0 } else { exponent.max(0) as usize };
+    let plain = format!("{:0width$}{}", digits.unsigned_abs(), "0".repeat(zeros), width = decimals + 1);
+    let (whole, fraction) = plain.split_at(plain.len() - decimals);
+    let mut text = String::from(if digits < 0 { "−" } else { "" });
+    for (index, digit) in whole.chars().enumerate() {
+        if index > 0 && (whole.len() - index).is_multiple_of(3) {
+            text.push(',');
+        }
+        text.push(digit);
+    }
+    if decimals > 0 { format!("{text}.{fraction}") } else { text }
+}
+
+/// Such as 10⁻⁵.
+pub fn power_of_ten(exponent: i32) -> String {
+    const RAISED: [char; 10] = ['⁰', '¹', '²', '³', '⁴', '⁵', '⁶', '⁷', '⁸', '⁹'];
+    let raise = |symbol: char| symbol.to_digit(10).map_or('⁻', |digit| RAISED[digit as usize]);
+    "10".chars().chain(exponent.to_string().chars().map(raise)).collect()
+}
+
+/// The number nearest to `digits` × 10^`exponent`.
+pub fn value_of(digits: i64, exponent: i32) -> f64 {
+    format!("{digits}e{exponent}").parse().unwrap_or(f64::NAN)
+}
+
+/// The power of ten of a number's leading digit.
+pub fn magnitude(value: f64) -> i32 {
+    format!("{value:e}").split_once('e').and_then(|(_, exponent)| exponent.parse().ok()).unwrap_or(0)
+}
+
+/// `digits` × 10^`exponent` with no zeros after its last decimal, in scientific form if that is much shorter.
+pub fn compact(mut digits: i64, mut exponent: i32) -> String {
+    if digits == 0 {
+        return "0".into();
+    }
+    while digits % 10 == 0 {
+        digits /= 10;
+        exponent += 1;
+    }
+    let places = digits.unsigned_abs().ilog10() as i32;
+    if exponent <= 6 && exponent + places >= -5 {
+        decimal(digits, exponent)
+    } else {
+        format!("{}×{}", decimal(digits, -places), power_of_ten(exponent + places))
+    }
+}
+
+/// A number to three significant digits of `scale`, or of itself if it is smaller.
+pub fn number_within(value: f64, scale: f64) -> String {
+    if !value.is_finite() {
+        return value.to_string().replace("inf", "∞").replace('-', "−");
+    }
+    let extra = if scale > 0.0 { (magnitude(value) - magnitude(scale)).clamp(0, 13) } else { 0 };
+    let text = format!("{value:.*e}", 2 + extra as usize).replace('.', "");
+    let (digits, exponent) = text.split_once('e').unwrap_or(("0", "0"));
+    compact(digits.parse().unwrap_or(0), exponent.parse().unwrap_or(0) - 2 - extra)
+}
+
+/// A number to three significant digits.
+pub fn number(value: f64) -> String {
+    number_within(value, value.abs())
+}
+
+pub fn count(value: usize) -> String {
+    decimal(value as i64, 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decimals_are_padded_and_thousands_grouped() {
+        assert_eq!(decimal(20, -2), "0.20");
+        assert_eq!(decimal(0, -2), "0.00");
+        assert_eq!(decimal(0, 3), "0");
+        assert_eq!(decimal(-25, 3), "−25,000");
+        assert_eq!(decimal(1_000_000_001, -3), "1,000,000.001");
+    }
+
+    #[test]
+    fn numbers_keep_the_digits_that_tell_them_apart() {
+        assert_eq!(number(0.29126), "0.291");
+        assert_eq!(number(-9.996), "−10");
+        assert_eq!(number(1.5e-9), "1.5×10⁻⁹");
+        assert_eq!(number(f64::NEG_INFINITY), "−∞");
+        assert_eq!(number_within(1_000_000.001_234, 0.004), "1,000,000.00123");
+    }
+}
