@@ -1,0 +1,317 @@
+//! A document as one audience sees it: numbered, its links resolved, and for students without solutions.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::tree::{Block, Heading, Image, Inline, Link, Target, each_inline, each_line, plain_with};
+use super::{Body, Document, Settings, github_math, slug};
+use crate::error::{Error, Result, all};
+use crate::files::{Files, Inputs};
+
+/// The output folder for the author's files, which keep their paths within the project under it.
+const OWN_FILES: &str = "_files/";
+
+/// Who an edition is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Audience {
+    Student,
+    Solutions,
+}
+
+/// Everything a writer needs. What the audience must not see is not in it, so no writer can leak it.
+pub struct Edition {
+    pub settings: Settings,
+    pub blocks: Vec<Block>,
+    /// The headings of the contents list.
+    pub contents: Vec<Heading>,
+    /// Every image shown.
+    pub images: Vec<Image>,
+    /// Every link to a file.
+    pub downloads: Vec<Link>,
+}
+
+impl Edition {
+    pub fn new(document: &Document, audience: Audience) -> Self {
+        let mut walk = Walk {
+            document,
+            audience,
+            ids: BTreeSet::from([slug(&document.settings.title)]),
+            chapter_ids: BTreeMap::new(),
+            contents: Vec::new(),
+            images: Vec::new(),
+            downloads: Vec::new(),
+            part: Part::default(),
+        };
+        let mut parts = vec![walk.part(&document.front, None)];
+        for chapter in &document.chapters {
+            let title = chapter.title.split_whitespace().collect::<Vec<_>>().join(" ");
+            let mut heading = heading(&title, chapter.number.to_string());
+            heading.listed = true;
+            walk.register(&mut heading);
+            walk.chapter_ids.insert(format!("templates/{}.md", chapter.name), heading.id.clone());
+            let (mut blocks, aliases) = walk.part(&chapter.body, Some(chapter.number));
+            blocks.insert(0, Block::Heading(heading));
+            parts.push((blocks, aliases));
+        }
+        let anywhere: Aliases = parts.iter().rev().flat_map(|(_, aliases)| aliases.clone()).collect();
+        let generated = walk.images.iter().filter_map(|image| match &image.link.target {
+            Target::File(path) => path.strip_suffix(".png").filter(|_| !path.starts_with(OWN_FILES)),
+            _ => None,
+        });
+        let generated: BTreeSet<String> = generated
+            .flat_map(|stem| [format!("{stem}.png"), format!("{stem}.svg")])
+            .chain(document.chapters.iter().map(|chapter| format!("{}/results.json", chapter.name)))
+            .collect();
+        for (blocks, aliases) in &mut parts {
+            each_line(blocks, &mut |line| {
+                each_inline(line, &mut |inline| walk.resolve(inline, [aliases, &anywhere], &generated));
+            });
+        }
+        let Walk { contents, images, downloads, .. } = walk;
+        let blocks = parts.into_iter().flat_map(|(blocks, _)| blocks).collect();
+        Self { settings: document.settings.clone(), blocks, contents, images, downloads }
+    }
+
+    /// The author's files that the edition shows or links to.
+    pub fn own_files(&self, inputs: &Inputs) -> Result<Files> {
+        let links = self.images.iter().map(|image| &image.link).chain(&self.downloads);
+        let files = links.filter_map(|link| {
+            let Target::File(path) = &link.target else { return None };
+            let input = path.strip_prefix(OWN_FILES)?;
+            Some(inputs.files.get(input).map(|bytes| (path.clone(), bytes.clone())).ok_or_else(|| {
+                let error = Error::new(format!("there is no file `{input}` in the project's `templates/` or `cases/`"));
+                let nearest = crate::error::nearest(input, inputs.files.keys().map(String::as_str));
+                let hint =
+                    nearest.map_or("a path starts from `templates/`".into(), |path| format!("did you mean `{path}`?"));
+                link.origin.blame(error.hint(hint))
+            }))
+        });
+        all(files).map(Files::from_iter)
+    }
+
+    /// The contents as nested lists of links.
+    pub fn contents_list(&self) -> Block {
+        let item = |heading: &Heading| {
+            let mut text = heading.line();
+            each_inline(&mut text, &mut |inline| match inline {
+                Inline::Footnote(_) | Inline::Image(_) => *inline = Inline::Text(String::new()),
+                Inline::Link(_, inner) => *inline = Inline::Group(std::mem::take(inner)),
+                _ => {}
+            });
+            Block::Paragraph(vec![Inline::Link(Link::to_heading(&heading.id), text)])
+        };
+        let chapters = self.contents.chunk_by(|_, next| next.level > 1).map(|headings| {
+            let sections: Vec<_> = headings[1..].iter().map(|section| vec![item(section)]).collect();
+            let sections = (!sections.is_empty()).then_some(Block::List { start: None, items: sections });
+            [item(&headings[0])].into_iter().chain(sections).collect()
+        });
+        Block::List { start: None, items: chapters.collect() }
+    }
+}
+
+/// The ids of headings, by the fragments they would have without their numbers.
+type Aliases = BTreeMap<String, String>;
+
+struct Walk<'a> {
+    document: &'a Document,
+    audience: Audience,
+    ids: BTreeSet<String>,
+    /// The ids of chapters, by the paths of their templates.
+    chapter_ids: BTreeMap<String, String>,
+    contents: Vec<Heading>,
+    images: Vec<Image>,
+    downloads: Vec<Link>,
+    part: Part,
+}
+
+/// The counters of a chapter, or of the front matter.
+#[derive(Default)]
+struct Part {
+    chapter: Option<usize>,
+    /// The author's levels of the headings that enclose this point.
+    levels: Vec<usize>,
+    sections: usize,
+    figures: usize,
+    solution_figures: usize,
+    exercises: usize,
+    aliases: Aliases,
+}
+
+impl Part {
+    fn number(&self, count: usize) -> String {
+        self.chapter.map_or(count.to_string(), |chapter| format!("{chapter}.{count}"))
+    }
+}
+
+/// What a block lies in.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Within {
+    Chapter,
+    Aside,
+    Solution,
+}
+
+impl Walk<'_> {
+    fn part(&mut self, body: &Body, chapter: Option<usize>) -> (Vec<Block>, Aliases) {
+        self.part = Part { chapter, ..Part::default() };
+        let mut blocks = body.blocks.clone();
+        self.number(&mut blocks, Within::Chapter);
+        (blocks, std::mem::take(&mut self.part.aliases))
+    }
+
+    /// Numbers things so that whatever both editions have bears one number in both.
+    fn number(&mut self, blocks: &mut Vec<Block>, within: Within) {
+        if self.audience == Audience::Student {
+            blocks.retain(|block| !matches!(block, Block::Solution { .. } | Block::SolutionsOnly(_)));
+        }
+        let aside = if within == Within::Solution { within } else { Within::Aside };
+        for block in blocks {
+            match block {
+                Block::Heading(heading) => self.section(heading, within),
+                Block::Quote(blocks) => self.number(blocks, aside),
+                Block::List { items, .. } => items.iter_mut().for_each(|item| self.number(item, aside)),
+                Block::Figure { number, image, .. } => {
+                    let part = &mut self.part;
+                    *number = if within == Within::Solution {
+                        part.solution_figures += 1;
+                        format!("S{}", part.number(part.solution_figures))
+                    } else {
+                        part.figures += 1;
+                        part.number(part.figures)
+                    };
+                    if !self.is_drawn(image) {
+                        locate(&mut image.link);
+                    }
+                    self.images.push(image.clone());
+                }
+                Block::Exercise { number, blocks } => {
+                    self.part.exercises += 1;
+                    *number = self.part.number(self.part.exercises);
+                    self.number(blocks, aside);
+                }
+                Block::Solution { number, blocks } => {
+                    if self.part.exercises > 0 {
+                        *number = self.part.number(self.part.exercises);
+                    }
+                    self.number(blocks, Within::Solution);
+                }
+                Block::SolutionsOnly(blocks) => self.number(blocks, Within::Solution),
+                _ => {}
+            }
+        }
+    }
+
+    /// Whether a figure is one that a chapter draws, rather than the author's own.
+    fn is_drawn(&self, image: &Image) -> bool {
+        let Target::File(path) = &image.link.target else { return false };
+        let case = path.strip_suffix(".png").and_then(|stem| stem.split_once('/')).map(|(case, _)| case);
+        self.document.chapters.iter().any(|chapter| Some(chapter.name.as_str()) == case)
+    }
+
+    fn section(&mut self, heading: &mut Heading, within: Within) {
+        let part = &mut self.part;
+        let depth = part.levels.iter().take_while(|&&level| level < heading.level).count();
+        if within == Within::Chapter {
+            part.levels.truncate(depth);
+            part.levels.push(heading.level);
+        }
+        heading.level = (depth + 1 + usize::from(part.chapter.is_some())).min(5);
+        heading.listed = within == Within::Chapter && depth == 0 && part.chapter.is_some();
+        let alias = fragment(&heading.text);
+        if heading.listed {
+            part.sections += 1;
+            heading.number = part.number(part.sections);
+        }
+        self.register(heading);
+        self.part.aliases.entry(alias).or_insert_with(|| heading.id.clone());
+    }
+
+    /// Gives a heading the id that GitHub would, which counts repeats.
+    fn register(&mut self, heading: &mut Heading) {
+        let base = fragment(&heading.line());
+        heading.id = base.clone();
+        for repeat in 1.. {
+            if !heading.id.is_empty() && self.ids.insert(heading.id.clone()) {
+                break;
+            }
+            heading.id = format!("{base}-{repeat}");
+        }
+        if heading.listed {
+            self.contents.push(heading.clone());
+        }
+    }
+
+    /// Points a link at its target in this edition. One whose target is left out becomes plain text.
+    fn resolve(&mut self, inline: &mut Inline, aliases: [&Aliases; 2], generated: &BTreeSet<String>) {
+        let (link, text) = match inline {
+            Inline::Image(image) => {
+                locate(&mut image.link);
+                return self.images.push(image.clone());
+            }
+            Inline::Link(link, text) => (link, text),
+            _ => return,
+        };
+        let is_kept = match &mut link.target {
+            Target::Web(_) => true,
+            Target::Heading(id) => {
+                let found = aliases.iter().find_map(|aliases| aliases.get(id));
+                let is_numbered = self.contents.iter().any(|heading| heading.id == *id);
+                if let Some(found) = found.filter(|_| !is_numbered) {
+                    id.clone_from(found);
+                }
+                is_numbered || found.is_some()
+            }
+            // The results hold every answer.
+            Target::File(path) if generated.contains(path) => self.audience == Audience::Solutions,
+            Target::File(path) => {
+                match self.chapter_ids.get(&project_path(path)) {
+                    Some(id) => link.target = Target::Heading(id.clone()),
+                    None => locate(link),
+                }
+                // Such a link means a chapter, even one left out, and never the template with its solutions.
+                !matches!(&link.target, Target::File(path) if is_template(path))
+            }
+        };
+        if !is_kept {
+            *inline = Inline::Group(std::mem::take(text));
+        } else if matches!(link.target, Target::File(_)) {
+            self.downloads.push(link.clone());
+        }
+    }
+}
+
+fn heading(text: &str, number: String) -> Heading {
+    Heading { level: 1, number, id: String::new(), listed: false, text: vec![Inline::Text(text.to_owned())] }
+}
+
+/// GitHub makes a heading's id before it typesets the formulas.
+fn fragment(text: &[Inline]) -> String {
+    slug(&plain_with(text, &|formula| {
+        let tex = &formula.origin.text;
+        github_math::between_dollars(tex).unwrap_or_else(|| github_math::verbatim(tex))
+    }))
+}
+
+fn is_template(output_path: &str) -> bool {
+    let name = output_path.strip_prefix(OWN_FILES).and_then(|path| path.strip_prefix("templates/"));
+    name.is_some_and(|name| name.ends_with(".md") && !name.contains('/'))
+}
+
+/// Turns an author's path into the path of the file's copy.
+fn locate(link: &mut Link) {
+    if let Target::File(path) = &mut link.target {
+        *path = format!("{OWN_FILES}{}", project_path(path));
+    }
+}
+
+/// A path from `templates/` as a path from the project's folder. One that leaves the project names no input.
+fn project_path(path: &str) -> String {
+    let mut parts = if path.starts_with('/') { vec![""] } else { vec!["templates"] };
+    for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
+        if part == ".." && parts.last().is_some_and(|last| !matches!(*last, "" | "..")) {
+            parts.pop();
+        } else {
+            parts.push(part);
+        }
+    }
+    parts.join("/")
+}
