@@ -10,7 +10,13 @@ pub mod distribution;
 
 pub mod formula;
 
+pub mod model;
+
+pub mod sampler;
+
 pub mod diagnostics;
+
+pub mod exact;
 
 pub mod case;
 

@@ -1,0 +1,216 @@
+//! Solves the kernel of one continuous variable, refining the mesh until the answers hold.
+
+use std::sync::Arc;
+
+use super::galerkin::System;
+use super::kernel::{Discretisation, Kernel, LongRun, Precision};
+use super::marginal::Marginal;
+use super::mesh::Ruler;
+use super::operator::{self, Observable, Operator};
+use super::pilot::Effort;
+use super::reweight::Weight;
+use super::target::integrate;
+use super::{Estimate, burn_in, reach};
+use crate::error::Known;
+use crate::math::ln;
+use crate::model::{Machine, Model};
+
+const FIRST_CELLS: usize = 96;
+const MOST_CELLS: usize = 384;
+const MOST_GUESSES: usize = 10;
+/// Meshes are refined until two agree this well: in probabilities and in moments over the sd, and in time.
+const AGREEMENT: f64 = 2e-4;
+const TIME_AGREEMENT: f64 = 0.02;
+/// Results that two meshes give further apart than this are withheld.
+const WORST_AGREEMENT: f64 = 0.01;
+
+const NO_LAW: &str = "no long-run law was found: the chain may drift away for ever";
+
+/// A weight with its own law, and the ruler that lays meshes on that.
+struct Basis<'a> {
+    model: &'a Model,
+    weight: Weight,
+    law: Arc<Marginal>,
+    ruler: Ruler,
+}
+
+/// The answers from one mesh.
+struct Level {
+    system: System,
+    operator: Operator,
+    law: Arc<Marginal>,
+    acceptance_rate: f64,
+    distance: f64,
+}
+
+impl<'a> Basis<'a> {
+    fn new(model: &'a Model, weight: Weight, law: Arc<Marginal>) -> Self {
+        Self { model, weight, ruler: Ruler::new(&law), law }
+    }
+
+    fn assemble(&self, cells: usize) -> Known<System> {
+        System::assemble(self.model, self.ruler.mesh(cells)?, &self.weight, self.law.log_normaliser)
+    }
+
+    /// The law of `weight` times a function on the nodes of `system`.
+    fn law_of(&self, weight: &Weight, system: &System, ratio: Option<&[f64]>) -> Known<Arc<Marginal>> {
+        let mut machine = Machine::new(self.model);
+        let mut log_density = |x: f64| {
+            weight.apply(x, machine.log_density_at(&[x])) + ratio.map_or(0.0, |ratio| ln(system.mesh.interpolate(ratio, x).max(0.0)))
+        };
+        let breaks: Vec<f64> = weight.knots().chain(system.mesh.nodes.iter().copied()).collect();
+        let effort = Effort { per_decade: 2, tolerance: 1e-7, ..Effort::full(self.model.density_cost()) };
+        let law = integrate(&self.model.coordinates[0], &mut log_density, &[self.law.quantile(0.5)], &breaks, effort);
+        law.map(Arc::new).map_err(|_| NO_LAW.into())
+    }
+
+    /// The law over the weight, and whether it is near enough to 1 for this basis to be the last.
+    fn ratio(&self, system: &System) -> Known<(Vec<f64>, bool)> {
+        let masses = system.node_masses();
+        let scores = system.mesh.nodes.iter().map(|&x| self.law.normal_score(x).abs());
+        match operator::stationary_ratio(&system.stiffness, &masses) {
+            Some(ratio) if ratio.iter().zip(scores.clone()).all(|(&h, score)| h > 0.0 || score > 5.2) => {
+                let is_close = ratio.iter().zip(scores).all(|(&h, score)| if score < 3.0 { (h - 1.0).abs() < 0.02 } else { score > 5.2 || (0.2..5.0).contains(&h) });
+                Ok((ratio, is_close))
+            }
+            // Far from the law, hat functions overshoot below zero. The node chain is cruder, but never does.
+            _ => {
+                let root = system.mesh.cell_at(self.law.quantile(0.5)).node;
+                let law = burn_in::node_chain(self.model, &system.mesh, 0)?.stationary(root).ok_or(NO_LAW)?;
+                Ok((law.iter().zip(masses).map(|(law, mass)| law / mass).collect(), false))
+            }
+        }
+    }
+
+    /// Improves the weight until it is close to the chain's law.
+    fn converge(mut self, mut system: System) -> Known<(Self, System)> {
+        let coordinate = &self.model.coordinates[0];
+        let mut machine = Machine::new(self.model);
+        for guesses in 0..MOST_GUESSES {
+            let (ratio, is_close) = self.ratio(&system)?;
+            if is_close && guesses > 0 {
+                return Ok((self, system));
+            }
+            let edges = [coordinate.low, coordinate.high];
+            let weight = self.weight.times(&ratio, &system.mesh, &self.law, edges, &mut |x| machine.log_density_at(&[x])).ok_or(NO_LAW)?;
+            let law = self.law_of(&weight, &system, None)?;
+            self = Self::new(self.model, weight, law);
+            system = self.assemble(FIRST_CELLS).map_err(|_| NO_LAW)?;
+        }
+        Err(NO_LAW.into())
+    }
+
+    fn level(&self, system: System, target: &Arc<Marginal>) -> Known<Level> {
+        let is_right = Arc::ptr_eq(&self.law, target);
+        let (ratio, law) = if is_right {
+            (vec![1.0; system.mesh.nodes.len()], Arc::clone(target))
+        } else {
+            let ratio = operator::stationary_ratio(&system.stiffness, &system.node_masses()).ok_or(NO_LAW)?;
+            let law = self.law_of(&self.weight, &system, Some(&ratio))?;
+            (ratio, law)
+        };
+        let acceptance_rate = system.acceptance_rate(&ratio);
+        let operator = Operator {
+            stiffness: system.stiffness.clone(),
+            mass: system.mass.clone(),
+            ratio,
+            values: system.mesh.nodes.clone(),
+            scores: system.mesh.nodes.iter().map(|&x| law.normal_score(x).clamp(-8.0, 8.0)).collect(),
+            is_cut_off: [true; 2],
+        };
+        Ok(Level { system, operator, distance: if is_right { 0.0 } else { law.total_variation(target) }, law, acceptance_rate })
+    }
+}
+
+impl Level {
+    /// The largest gap from another level, in probabilities and in moments over the sd.
+    fn gap(&self, other: &Self) -> f64 {
+        let moments = match (&self.law.mean, &other.law.mean, &self.law.sd, &other.law.sd) {
+            (Ok(mean), Ok(other_mean), Ok(sd), Ok(other_sd)) => (mean.value - other_mean.value).abs().max((sd.value - other_sd.value).abs()) / sd.value,
+            _ => 0.0,
+        };
+        (self.acceptance_rate - other.acceptance_rate).abs().max((self.distance - other.distance).abs()).max(moments.min(WORST_AGREEMENT / 2.0))
+    }
+
+    fn agrees_with(&self, other: &Self) -> bool {
+        let times = [self, other].map(|level| level.operator.plain_time(Observable::Score));
+        let times_agree = if let [Ok(own), Ok(other)] = times { (own - other).abs() < TIME_AGREEMENT * own } else { true };
+        times_agree && self.gap(other) + self.system.quadrature_error < AGREEMENT
+    }
+}
+
+pub fn solve(model: &Model, target: &Arc<Marginal>, precision: Precision) -> Known<Kernel> {
+    let mut cells = if let Precision::Sketch(cells) = precision { cells } else { FIRST_CELLS };
+    let mut basis = Basis::new(model, Weight::default(), Arc::clone(target));
+    if let Some((from, to)) = reach::find_barrier(model, &basis.ruler.mesh(cells)?)? {
+        return Ok(Kernel::with_barrier(from, to));
+    }
+    let mut system = basis.assemble(cells)?;
+    let is_balanced = system.is_balanced;
+    if !is_balanced {
+        let shift = basis.ratio(&system).map(|(ratio, _)| ratio.iter().zip(system.node_masses()).map(|(h, mass)| (h - 1.0).abs() * mass).sum::<f64>());
+        (basis, system) = match basis.converge(system) {
+            Ok(converged) => converged,
+            Err(reason) if shift.is_ok_and(|shift| shift > 0.05) => {
+                return Ok(Kernel::unsolved(LongRun::Wrong("the target does not stay in place under its moves, and no other law was found that does".into()), &reason));
+            }
+            Err(reason) => return Ok(Kernel::unsolved(Kernel::unbalanced(model, 0), &reason)),
+        };
+    }
+    let mut fine = basis.level(system, target)?;
+    if precision != Precision::Checked {
+        return Ok(conclude(model, target, fine, None));
+    }
+    let mut coarse = basis.level(basis.assemble(cells / 2)?, target)?;
+    // A costly density gets no finer mesh; its error estimates say what holds.
+    while cells < MOST_CELLS && cells * cells * model.density_cost() < 20_000_000 && !fine.agrees_with(&coarse) {
+        cells *= 2;
+        coarse = std::mem::replace(&mut fine, basis.level(basis.assemble(cells)?, target)?);
+    }
+    if fine.gap(&coarse) + fine.system.quadrature_error < WORST_AGREEMENT {
+        Ok(conclude(model, target, fine, Some(coarse)))
+    } else {
+        Err("the kernel's solution did not settle as the mesh was refined".into())
+    }
+}
+
+fn conclude(model: &Model, target: &Arc<Marginal>, fine: Level, coarse: Option<Level>) -> Kernel {
+    let cruder = coarse.as_ref().unwrap_or(&fine);
+    let nodes = &fine.system.mesh.nodes;
+    let left_out = fine.law.cdf(nodes[0]) + fine.law.split(nodes[nodes.len() - 1]).1;
+    let shared_error = fine.system.quadrature_error + 2.0 * left_out + target.error + 2e-6;
+    let mut kernel = Kernel::unsolved(LongRun::Target, "");
+    let acceptance_rate = Estimate { value: fine.acceptance_rate.min(1.0), error: shared_error * fine.acceptance_rate.sqrt().min(1.0) };
+    kernel.acceptance_rate = Ok(acceptance_rate.against(cruder.acceptance_rate));
+    (kernel.law, kernel.tv_to_target) = (Ok(Arc::clone(target)), Ok(Estimate::sharp(0.0)));
+    if !Arc::ptr_eq(&fine.law, target) {
+        let distance = Estimate { value: fine.distance, error: shared_error }.against(cruder.distance);
+        kernel.long_run = match Kernel::unbalanced(model, 0) {
+            wrong @ LongRun::Wrong(_) => wrong,
+            _ if distance.value > 3.0 * distance.error => LongRun::Wrong("the acceptance formula breaks detailed balance".into()),
+            _ if distance.error < 1e-4 => LongRun::Target,
+            unknown => unknown,
+        };
+        (kernel.law, kernel.tv_to_target) = (Ok(Arc::new(with_errors(&fine, cruder, shared_error))), Ok(distance));
+    }
+    kernel.measure(&fine.operator, coarse.as_ref().map(|coarse| &coarse.operator));
+    let meshes = [cruder.system.mesh.clone(), fine.system.mesh];
+    kernel.solved = Ok((fine.operator, Discretisation::Meshes(meshes)));
+    kernel
+}
+
+/// A wrong sampler's law, with errors from a cruder mesh and from the tails, which are only continued.
+fn with_errors(fine: &Level, cruder: &Level, shared_error: f64) -> Marginal {
+    let mut law = Marginal::clone(&fine.law);
+    law.error += shared_error + fine.law.total_variation(&cruder.law);
+    let (median, width) = (law.quantile(0.5), law.quantile(0.75) - law.quantile(0.25));
+    let (low, high) = (law.quantile(1e-7), law.quantile(1.0 - 1e-7));
+    let tails = || fine.law.masses().filter(|point| point.0 < low || point.0 > high).map(|(x, mass)| ((x - median).abs(), mass));
+    let refine = |own: &Known<Estimate>, other: &Known<Estimate>, tail_error: &dyn Fn(f64) -> f64| {
+        let estimate = own.as_ref().ok().zip(other.as_ref().ok()).map(|(own, other)| own.against(other.value).widened(tail_error(own.value) + shared_error * width));
+        estimate.filter(|estimate| estimate.error < 0.05 * width).ok_or_else(|| "the long-run law's tails are too heavy for this to be computed".to_string())
+    };
+    law.mean = refine(&fine.law.mean, &cruder.law.mean, &|_| tails().map(|(gap, mass)| gap * mass).sum());
+    law.sd = refine(&fine.law.sd, &cruder.law.sd, &|sd| tails().map(|(gap, mass)| gap * gap * mass).sum::<f64>() / (2.0 * sd));
+    law
+}

@@ -1,0 +1,103 @@
+//! The transition kernel of one continuous variable as matrices over hat functions.
+//!
+//! With a weight w, the flow is F(x,y) = w(x) q(y|x) α(x,y) and its excess E = max(0, F(x,y) - F(y,x)).
+//! Then M(u,v) = ∫ w u v, and
+//! A(u,v) = ½∬ F (u(x) - u(y)) (v(x) - v(y)) + ½∬ E (u(x) + u(y)) (v(x) - v(y)).
+//! Taking the differences first keeps A's digits when the step is far shorter than a cell.
+
+use nalgebra::DMatrix;
+
+use super::balance::imbalance;
+use super::mesh::Mesh;
+use super::moves::{self, Move};
+use super::reweight::Weight;
+use crate::error::Known;
+use crate::math::exp;
+use crate::model::{Machine, Model, Rule};
+
+/// Two-point Gauss-Legendre on [0, 1]; each point has weight ½.
+const GAUSS: [f64; 2] = [0.211_324_865_405_187_1, 0.788_675_134_594_812_9];
+
+pub struct System {
+    pub mesh: Mesh,
+    /// A, which stands for the identity minus the kernel.
+    pub stiffness: DMatrix<f64>,
+    /// M.
+    pub mass: DMatrix<f64>,
+    /// For each hat function u, ∬ u F: the accepted moves that leave its states.
+    pub accepted: Vec<f64>,
+    /// Whether the weight is in detailed balance.
+    pub is_balanced: bool,
+    /// The share of proposals that the quadrature miscounts.
+    pub quadrature_error: f64,
+}
+
+impl System {
+    /// `log_normaliser` scales the weight to a mass of about 1.
+    pub fn assemble(model: &Model, mesh: Mesh, weight: &Weight, log_normaliser: f64) -> Known<Self> {
+        let size = mesh.nodes.len();
+        let (mut stiffness, mut mass) = (DMatrix::zeros(size, size), DMatrix::zeros(size, size));
+        let mut accepted = vec![0.0; size];
+        let (mut is_balanced, mut quadrature_error) = (true, 0.0);
+        let needs_excess = !matches!(model.rule, Rule::Hastings);
+        let mut machine = Machine::new(model);
+        for (cell, place) in mesh.cells.iter().flat_map(|cell| GAUSS.map(|place| (cell, place))) {
+            let x = cell.low + (cell.high - cell.low) * place;
+            let log_density = moves::stand_at(&mut machine, x)?;
+            if log_density == f64::NEG_INFINITY {
+                continue;
+            }
+            let log_weight = weight.apply(x, log_density);
+            let share = exp(log_weight - log_normaliser) * (cell.high - cell.low) / 2.0;
+            let here = cell.hats(x);
+            let mut moved = 0.0;
+            let error = moves::visit(&mut machine, &mesh, |Move { to, width, cell: far, log_density, flows }| {
+                let chance = width * exp(flows.forward());
+                moved += chance;
+                let there = far.hats(to);
+                let gap = if needs_excess { imbalance(&flows, log_weight, weight.apply(to, log_density), x) } else { 0.0 };
+                is_balanced &= gap == 0.0;
+                let flow = share * chance / 2.0;
+                let excess = if gap < 0.0 { -flow * crate::math::expm1(gap) } else { 0.0 };
+                // Each node with u(x) - u(y) and u(x) + u(y). A node of both cells must appear once.
+                let mut terms = [(cell.node, here[0], here[0]), (cell.node + 1, here[1], here[1]), (0, 0.0, 0.0), (0, 0.0, 0.0)];
+                let mut count = 2;
+                for (node, hat) in [(far.node, there[0]), (far.node + 1, there[1])] {
+                    if let Some(term) = terms[..2].get_mut(node.wrapping_sub(cell.node)) {
+                        (term.1, term.2) = (term.1 - hat, term.2 + hat);
+                    } else {
+                        terms[count] = (node, -hat, hat);
+                        count += 1;
+                    }
+                }
+                let entries = stiffness.as_mut_slice();
+                for &(row, difference, sum) in &terms[..count] {
+                    let factor = flow * difference + excess * sum;
+                    for &(column, other, _) in &terms[..count] {
+                        entries[column * size + row] += factor * other;
+                    }
+                }
+            })?;
+            quadrature_error += share * error;
+            for (row, hat) in (cell.node..).zip(here) {
+                accepted[row] += share * hat * moved;
+                (cell.node..).zip(here).for_each(|(column, other)| mass[(row, column)] += share * hat * other);
+            }
+        }
+        if !stiffness.iter().all(|entry: &f64| entry.is_finite()) {
+            return Err("the kernel's integrals are not finite".into());
+        }
+        Ok(Self { mesh, stiffness, mass, accepted, is_balanced, quadrature_error })
+    }
+
+    /// Each hat function's share of the weight.
+    pub fn node_masses(&self) -> Vec<f64> {
+        self.mass.row_iter().map(|row| row.iter().sum()).collect()
+    }
+
+    /// The long-run acceptance rate, when the law is the weight times the function `ratio`.
+    pub fn acceptance_rate(&self, ratio: &[f64]) -> f64 {
+        let weighted = |values: &[f64]| values.iter().zip(ratio).map(|(value, h)| value * h).sum::<f64>();
+        weighted(&self.accepted) / weighted(&self.node_masses())
+    }
+}

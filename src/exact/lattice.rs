@@ -1,0 +1,57 @@
+//! Sums a density on the whole numbers.
+
+use super::marginal::Marginal;
+use super::pilot::{Effort, Failure, Integrand, Pilot};
+use super::tail::{NoIntegral, Tail};
+use crate::math::{self, exp, ln};
+
+/// Beyond this, whole numbers are no longer all representable.
+const FURTHEST: f64 = 1e15;
+
+/// The law on the whole numbers from `low` to `high` with this log density.
+pub fn sum(log_density: &mut dyn FnMut(f64) -> f64, low: f64, high: f64, anchors: &[f64], effort: Effort) -> Result<Marginal, Failure> {
+    let most = effort.budget as f64;
+    let mut rounded = |x: f64| log_density(x.round().clamp(low, high));
+    let mut integrand = Integrand { low: low - 0.5, high: high + 0.5, log_density: &mut rounded };
+    let (mut first, mut last) = (low, high);
+    let mut far = None;
+    if high - low > most / 8.0 {
+        let pilot = Pilot::new(&mut integrand, anchors, effort)?;
+        let leverage = |x: f64| 3.0 * ln(1.0 + (x - pilot.centre).abs() / pilot.scale) + ln(pilot.scale.max(1.0));
+        let matters = |point: &(f64, f64)| point.1 + leverage(point.0) > pilot.log_mass - 45.0;
+        let points = &pilot.points;
+        let from = points.iter().position(matters).unwrap_or(0).saturating_sub(1);
+        let to = (points.iter().rposition(matters).unwrap_or(0) + 1).min(points.len() - 1);
+        first = (points[from].0.max(pilot.centre - most / 2.0) - 1.0).floor().max(low);
+        last = (points[to].0.min(pilot.centre + most / 2.0) + 1.0).ceil().min(high);
+        let tails = [(points[0].0, low), (points[points.len() - 1].0, high)].map(|(end, edge)| {
+            if edge.is_finite() { Tail::none(end) } else { Tail::measure(&mut integrand, end, edge, pilot.centre, pilot.log_mass) }
+        });
+        if let Some(side) = tails.iter().position(|tail| tail.moment(0, pilot.centre, pilot.scale) == Err(NoIntegral::Infinite)) {
+            return Err(Failure::Diverges([low, high][side]));
+        }
+        // Past the summed states the density must only fall, or a second mode would be lost.
+        let rises = |pair: &[(f64, f64)]| {
+            (pair[0].0 > last && pair[1].1 > pair[0].1 && matters(&pair[1])) || (pair[1].0 < first && pair[0].1 > pair[1].1 && matters(&pair[0]))
+        };
+        if points.windows(2).any(rises) || first.abs().max(last.abs()) > FURTHEST {
+            return Err(Failure::Unresolved);
+        }
+        far = Some(tails);
+    }
+    let mut logs = Vec::new();
+    for state in (0..=(last - first) as usize).map(|offset| first + offset as f64) {
+        let value = (integrand.log_density)(state);
+        logs.push(Some(value).filter(|value| *value < f64::INFINITY).ok_or(Failure::Undefined(state, value))?);
+    }
+    let log_mass = Some(math::log_sum_exp(&logs)).filter(|mass| mass.is_finite()).ok_or(Failure::Empty)?;
+    let masses: Vec<f64> = logs.iter().map(|log| exp(log - log_mass)).collect();
+    let mode = first + logs.iter().enumerate().max_by(|a, b| a.1.total_cmp(b.1)).map_or(0, |top| top.0) as f64;
+    let tails = [(first, low, -1.0), (last, high, 1.0)].map(|(end, edge, side)| {
+        if end == edge { Tail::none(end) } else { Tail::measure(&mut integrand, end, side * f64::INFINITY, mode, log_mass) }
+    });
+    let mut marginal = Marginal::on_lattice(first, masses, tails, log_mass)?;
+    // Rounding blurs the power of a near tail; whether a moment exists is read far out.
+    far.iter().flatten().for_each(|tail| marginal.heed(tail));
+    Ok(marginal)
+}

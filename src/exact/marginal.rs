@@ -1,0 +1,222 @@
+//! A normalised law of one variable, from quadrature or summation.
+
+use super::Estimate;
+use super::panel::{self, Panel};
+use super::pilot::Failure;
+use super::survey::Survey;
+use super::tail::{NoIntegral, Tail};
+use crate::error::Known;
+use crate::math::{self, LogTails, ln};
+
+/// The largest error in a probability for which a law is kept.
+const WORST_ERROR: f64 = 2e-3;
+
+#[derive(Clone, Debug)]
+enum Body {
+    Panels(Vec<Panel>),
+    /// The first state, and the mass of it and each that follows.
+    Lattice(f64, Vec<f64>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Marginal {
+    body: Body,
+    tails: [Tail; 2],
+    /// For each panel or state, and one past the last: the mass before it, and from it on.
+    before: Vec<f64>,
+    from: Vec<f64>,
+    total: f64,
+    /// The logarithm of the integral of the density as it was given.
+    pub log_normaliser: f64,
+    /// How far off any probability may be.
+    pub error: f64,
+    pub mean: Known<Estimate>,
+    pub sd: Known<Estimate>,
+}
+
+fn no_moment(order: i32, cause: NoIntegral) -> String {
+    let moment = if order == 1 { "mean" } else { "variance" };
+    match cause {
+        NoIntegral::Infinite => format!("the tails are too heavy for a {moment} to exist"),
+        NoIntegral::Unknown => format!("the {moment} depends on a tail that quadrature could not follow"),
+    }
+}
+
+impl Marginal {
+    pub(super) fn from_survey(survey: Survey) -> Result<Self, Failure> {
+        let Survey { panels, tails, log_scale, centre, scale } = survey;
+        let masses: Vec<f64> = panels.iter().map(|panel| panel.mass).collect();
+        Self::new(Body::Panels(panels), &masses, tails, log_scale, Some((centre, scale)))
+    }
+
+    pub(super) fn on_lattice(first: f64, masses: Vec<f64>, tails: [Tail; 2], log_scale: f64) -> Result<Self, Failure> {
+        Self::new(Body::Lattice(first, masses.clone()), &masses, tails, log_scale, None)
+    }
+
+    fn new(body: Body, masses: &[f64], tails: [Tail; 2], log_scale: f64, frame: Option<(f64, f64)>) -> Result<Self, Failure> {
+        let [below, above] = tails.map(|tail| tail.moment(0, 0.0, 1.0).map_err(|_| Failure::Unresolved));
+        let running = |start: f64, masses: &mut dyn Iterator<Item = &f64>| -> Vec<f64> {
+            let sums = masses.scan(start, |sum, mass| {
+                *sum += mass;
+                Some(*sum)
+            });
+            [start].into_iter().chain(sums).collect()
+        };
+        let (before, mut from) = (running(below?.value, &mut masses.iter()), running(above?.value, &mut masses.iter().rev()));
+        from.reverse();
+        let total = before[0] + from[0];
+        let unknown = Err(String::new());
+        let mut marginal = Self { body, tails, before, from, total, log_normaliser: log_scale + ln(total), error: 0.0, mean: unknown.clone(), sd: unknown };
+        let (centre, scale) = frame.unwrap_or_else(|| (marginal.quantile(0.5), 1.0 + marginal.quantile(0.75) - marginal.quantile(0.25)));
+        marginal.error = marginal.moment(0, centre, scale).map_or(f64::NAN, |mass| mass.error);
+        if !(total > 0.0 && marginal.error < WORST_ERROR) {
+            return Err(Failure::Unresolved);
+        }
+        let shift = marginal.moment(1, centre, scale);
+        let spread = shift.clone().and_then(|shift| marginal.moment(2, centre + scale * shift.value, scale));
+        marginal.sd = spread.map(|variance| {
+            let value = scale * variance.value.sqrt();
+            Estimate::sharp(value).widened(if value > 0.0 { value * variance.error / variance.value } else { 0.0 })
+        });
+        marginal.mean = shift.map(|shift| Estimate { value: centre + scale * shift.value, error: scale * (shift.error + 1e-12) + 4.0 * math::ulp(centre) });
+        Ok(marginal)
+    }
+
+    /// E[((x - centre) / scale)^order].
+    fn moment(&self, order: i32, centre: f64, scale: f64) -> Known<Estimate> {
+        let power = |x: f64| (0..order).fold(1.0, |product, _| product * (x - centre) / scale);
+        let tails = self.tails.map(|tail| tail.moment(order, centre, scale));
+        if tails.contains(&Err(NoIntegral::Infinite)) {
+            return Err(no_moment(order, NoIntegral::Infinite));
+        }
+        let (mut value, mut size, mut error) = (0.0, 0.0, 0.0);
+        for (x, mass) in self.masses() {
+            value += mass * power(x);
+            size += mass * power(x).abs();
+        }
+        for panel in self.panels() {
+            error += panel.error * power(panel.low).abs().max(power(panel.high).abs()) / self.total;
+        }
+        for tail in tails {
+            let tail = tail.map_err(|cause| no_moment(order, cause))?;
+            value += tail.value / self.total;
+            // A sum's tail is taken as an integral, which is off by about half its first term.
+            error += (tail.error + if self.is_integer() { 1e-4 * tail.value.abs() } else { 0.0 }) / self.total;
+        }
+        if error <= 0.01 * size { Ok(Estimate { value, error }) } else { Err(no_moment(order, NoIntegral::Unknown)) }
+    }
+
+    /// Withdraws the moments that a further tail shows not to exist.
+    pub(super) fn heed(&mut self, tail: &Tail) {
+        for order in [2, 1].into_iter().filter(|&order| tail.moment(order, 0.0, 1.0) == Err(NoIntegral::Infinite)) {
+            self.sd = Err(no_moment(order, NoIntegral::Infinite));
+            if order == 1 {
+                self.mean = self.sd.clone();
+            }
+        }
+    }
+
+    pub fn is_integer(&self) -> bool {
+        matches!(self.body, Body::Lattice(..))
+    }
+
+    pub(super) fn panels(&self) -> &[Panel] {
+        if let Body::Panels(panels) = &self.body { panels } else { &[] }
+    }
+
+    /// Points and probabilities for an integral over all but the far tails.
+    pub(super) fn masses(&self) -> impl Iterator<Item = (f64, f64)> {
+        let (first, states) = if let Body::Lattice(first, masses) = &self.body { (*first, &masses[..]) } else { (0.0, &[][..]) };
+        let states = states.iter().enumerate().map(move |(offset, &mass)| (first + offset as f64, mass));
+        self.panels().iter().flat_map(Panel::masses).chain(states).map(|(x, mass)| (x, mass / self.total))
+    }
+
+    /// The panel or state that holds `x`, or the side of the tail that does.
+    fn locate(&self, x: f64) -> Result<usize, usize> {
+        let index = match &self.body {
+            _ if x < self.tails[0].end => return Err(0),
+            Body::Panels(panels) => panels.partition_point(|panel| panel.high < x),
+            Body::Lattice(first, _) => (x - first) as usize,
+        };
+        if index + 1 < self.before.len() { Ok(index) } else { Err(1) }
+    }
+
+    /// The density at `x`; for whole numbers, the probability of `x`.
+    pub fn pdf(&self, x: f64) -> f64 {
+        let density = match (self.locate(x), &self.body) {
+            (_, Body::Lattice(..)) if x.fract() != 0.0 => 0.0,
+            (Ok(index), Body::Panels(panels)) => panels[index].density(x),
+            (Ok(index), Body::Lattice(_, masses)) => masses[index],
+            (Err(side), _) => self.tails[side].density(x),
+        };
+        density / self.total
+    }
+
+    /// P(X ≤ x) and P(X > x), each with its own digits when it is small.
+    pub fn split(&self, x: f64) -> (f64, f64) {
+        let (lower, upper) = match (self.locate(x), &self.body) {
+            (Ok(index), Body::Panels(panels)) => {
+                let part = panels[index].mass_below(x);
+                (self.before[index] + part, self.from[index + 1] + (panels[index].mass - part))
+            }
+            (Ok(index), Body::Lattice(..)) => (self.before[index + 1], self.from[index + 1]),
+            (Err(0), _) => (self.before[0] * self.tails[0].share_beyond(x), self.total),
+            (Err(_), _) => (self.total, self.from[self.from.len() - 1] * self.tails[1].share_beyond(x)),
+        };
+        let (lower, upper) = (lower / self.total, upper / self.total);
+        if lower < upper { (lower, 1.0 - lower) } else { (1.0 - upper, upper) }
+    }
+
+    pub fn cdf(&self, x: f64) -> f64 {
+        self.split(x).0
+    }
+
+    /// Φ⁻¹(F(x)); for whole numbers, of the middle of F's jump.
+    pub(super) fn normal_score(&self, x: f64) -> f64 {
+        let (mut lower, mut upper) = self.split(x);
+        if self.is_integer() {
+            let before = self.split(x - 1.0);
+            (lower, upper) = (lower.midpoint(before.0), upper.midpoint(before.1));
+        }
+        math::normal_score(LogTails { lower: ln(lower.max(1e-300)), upper: ln(upper.max(1e-300)) })
+    }
+
+    /// The least `x` with P(X ≤ x) ≥ `probability`, within the stretch that was integrated.
+    pub fn quantile(&self, probability: f64) -> f64 {
+        // A CDF that lands on the probability should not miss it by rounding.
+        let wanted = probability * self.total * if self.is_integer() { 1.0 - 1e-13 } else { 1.0 };
+        let index = self.before[1..].partition_point(|&mass| mass < wanted).min(self.before.len() - 2);
+        match &self.body {
+            Body::Lattice(first, _) => first + index as f64,
+            Body::Panels(panels) => {
+                let panel = &panels[index];
+                math::solve_increasing(panel.low, panel.high, |x| self.before[index] + panel.mass_below(x) - wanted)
+            }
+        }
+    }
+
+    /// A quantile with the error that the probabilities' error gives it.
+    pub fn quantile_estimate(&self, probability: f64) -> Estimate {
+        let slack = if self.is_integer() { self.error } else { self.error + 1e-12 };
+        let value = self.quantile(probability);
+        Estimate { value, error: (self.quantile(probability + slack) - value).max(value - self.quantile(probability - slack)) }
+    }
+
+    /// Half the integral of the gap between two densities.
+    pub(super) fn total_variation(&self, other: &Self) -> f64 {
+        let mut points: Vec<f64> = if self.is_integer() {
+            self.masses().chain(other.masses()).map(|point| point.0).collect()
+        } else {
+            self.panels().iter().chain(other.panels()).flat_map(|panel| panel::nodes(panel.low, panel.high)).collect()
+        };
+        points.sort_by(f64::total_cmp);
+        let gaps: Vec<(f64, f64)> = points.iter().map(|&x| (x, self.pdf(x) - other.pdf(x))).collect();
+        // Between two crossings of the densities, the gap's integral is a difference of CDFs.
+        let crossings = gaps.windows(2).filter(|pair| (pair[0].1 > 0.0) != (pair[1].1 > 0.0)).map(|pair| {
+            let ((left, before), (right, after)) = (pair[0], pair[1]);
+            if self.is_integer() { left } else { left + (right - left) * before / (before - after) }
+        });
+        let leads: Vec<f64> = [0.0].into_iter().chain(crossings.map(|x| self.cdf(x) - other.cdf(x))).chain([0.0]).collect();
+        leads.windows(2).map(|pair| (pair[1] - pair[0]).abs()).sum::<f64>() / 2.0
+    }
+}

@@ -1,0 +1,194 @@
+//! A first look at a density: where its mass lies, at whatever place and scale.
+
+use std::convert::Infallible;
+
+use crate::math::{self, ln};
+
+/// Why a density has no survey.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Failure {
+    /// The log density at this point is NaN or +∞.
+    Undefined(f64, f64),
+    /// The integral grows without bound towards this point.
+    Diverges(f64),
+    /// The density is zero wherever it was tried.
+    Empty,
+    /// The integral may exist, but was not found to a useful accuracy.
+    Unresolved,
+}
+
+/// How hard to look.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    /// Pilot points for each factor of 10 in distance, at everyday scales.
+    pub per_decade: i32,
+    /// The pilot spans distances from 10^-reach to 10^reach.
+    pub reach: i32,
+    /// The relative error allowed in a panel.
+    pub tolerance: f64,
+    /// The most evaluations to spend on panels.
+    pub budget: usize,
+}
+
+impl Effort {
+    pub const LIGHT: Self = Self { per_decade: 1, reach: 14, tolerance: 1e-5, budget: 4_000 };
+
+    /// Full effort, with fewer evaluations for a density that costs this many operations.
+    pub fn full(cost: usize) -> Self {
+        let budget = (1_000_000_000 / cost.max(1)).clamp(2_000, 200_000);
+        Self { per_decade: if budget < 10_000 { 2 } else { 8 }, reach: 60, tolerance: 1e-9, budget }
+    }
+}
+
+/// A log density on an open interval.
+pub struct Integrand<'a> {
+    pub low: f64,
+    pub high: f64,
+    pub log_density: &'a mut dyn FnMut(f64) -> f64,
+}
+
+impl Integrand<'_> {
+    /// A single bad point, such as 0 for sin(x)/x, has no mass, so its neighbour stands in.
+    pub fn at(&mut self, x: f64) -> f64 {
+        let value = (self.log_density)(x);
+        if value < f64::INFINITY { value } else { (self.log_density)(x + (16.0 * math::ulp(x)).max(1e-60)) }
+    }
+
+    /// The nearest that a survey comes to an end of the interval, or the furthest that it goes.
+    fn limits(&self, reach: i32) -> (f64, f64) {
+        let far = math::pow(10.0, f64::from(reach));
+        let limit = |edge: f64, inward: f64, other: f64| match (edge.is_finite(), other.is_finite()) {
+            (true, _) => edge + inward * (64.0 * math::ulp(edge)).max(((self.high - self.low).min(1.0)) / far),
+            (false, true) => -inward * far * other.abs().max(1.0),
+            (false, false) => -inward * far,
+        };
+        (limit(self.low, 1.0, self.high), limit(self.high, -1.0, self.low))
+    }
+}
+
+/// Points in order with their log densities, and rough figures from them.
+pub struct Pilot {
+    pub points: Vec<(f64, f64)>,
+    pub log_mass: f64,
+    pub centre: f64,
+    pub scale: f64,
+}
+
+impl Pilot {
+    /// Searches outward from the ends, from zero and from each of `anchors`, then around every peak.
+    pub fn new(integrand: &mut Integrand, anchors: &[f64], effort: Effort) -> Result<Self, Failure> {
+        let (first, last) = integrand.limits(effort.reach);
+        let mut places = places(integrand, anchors, effort);
+        places.retain(|&x| first < x && x < last);
+        if places.len() < 4 {
+            return Err(Failure::Unresolved);
+        }
+        places.extend([first, last]);
+        places.sort_by(f64::total_cmp);
+        places.dedup();
+        let (mut points, faults): (Vec<_>, Vec<_>) = places.into_iter().map(|x| (x, integrand.at(x))).partition(|point| point.1 < f64::INFINITY);
+        let around_peaks = explore_peaks(integrand, &points, effort);
+        points.extend(around_peaks);
+        points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        points.dedup_by_key(|point| point.0);
+        match (Self::summarise(points), faults.first()) {
+            (Some(pilot), _) => pilot.without(&faults, integrand),
+            (None, Some(_)) => Err(plainest_fault(&faults, 0.0, 1.0)),
+            (None, None) => Err(Failure::Empty),
+        }
+    }
+
+    fn summarise(points: Vec<(f64, f64)>) -> Option<Self> {
+        let log_masses = |pick: fn(f64, f64) -> f64| -> Vec<f64> {
+            points.windows(2).map(|pair| pick(pair[0].1, pair[1].1) + ln(pair[1].0 - pair[0].0)).collect()
+        };
+        // The lower estimate is the safe one, since tolerances are shares of it.
+        let masses = [log_masses(f64::min), log_masses(f64::max)].into_iter().find(|masses| masses.iter().any(|mass| mass.is_finite()))?;
+        let top = masses.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        let shares: Vec<f64> = masses.iter().map(|mass| math::exp(mass - top)).collect();
+        let total: f64 = shares.iter().sum();
+        let interval = |share: f64| {
+            let mut left = share * total;
+            let index = shares.iter().position(|part| {
+                left -= part;
+                left <= 0.0
+            });
+            index.unwrap_or(shares.len() - 1)
+        };
+        let middle = interval(0.5);
+        let (centre, scale) = (points[middle].0.midpoint(points[middle + 1].0), points[interval(0.75) + 1].0 - points[interval(0.25)].0);
+        Some(Self { points, log_mass: top + ln(total), centre, scale })
+    }
+
+    /// Formulas overflow far out in a tail and right at an edge. The survey stops short of such points;
+    /// any other is a fault in the density.
+    fn without(mut self, faults: &[(f64, f64)], integrand: &Integrand) -> Result<Self, Failure> {
+        let is_remote = |x: f64| {
+            let edge = if x < self.centre { integrand.low } else { integrand.high };
+            (x - self.centre).abs() > 100.0 * self.scale || (x - edge).abs() < 1e-2 * self.scale.min((self.centre - edge).abs())
+        };
+        let near: Vec<_> = faults.iter().copied().filter(|fault| !is_remote(fault.0)).collect();
+        if !near.is_empty() {
+            return Err(plainest_fault(&near, self.centre, self.scale));
+        }
+        for &(x, _) in faults {
+            self.points.retain(|point| (point.0 < x) == (self.centre < x));
+        }
+        if self.points.len() < 2 { Err(plainest_fault(faults, self.centre, self.scale)) } else { Ok(self) }
+    }
+}
+
+/// The fault that a reader can most easily check: about one scale from the centre, and not a speck.
+fn plainest_fault(faults: &[(f64, f64)], centre: f64, scale: f64) -> Failure {
+    let oddness = |x: f64| ln((x - centre).abs() / scale).abs() + 0.2 * ln(x.abs() / scale).abs() + x.to_string().len() as f64;
+    let plainest = faults.iter().min_by(|a, b| oddness(a.0).total_cmp(&oddness(b.0)));
+    plainest.map_or(Failure::Empty, |&(x, value)| Failure::Undefined(x, value))
+}
+
+fn places(integrand: &Integrand, anchors: &[f64], effort: Effort) -> Vec<f64> {
+    const EVERYDAY_DECADES: i32 = 6;
+    let Effort { per_decade, reach, .. } = effort;
+    let steps = (-reach * per_decade..=reach * per_decade).filter(|step| match step.abs() / per_decade {
+        decade if decade < EVERYDAY_DECADES => true,
+        decade => step % per_decade == 0 && decade % 2 == 0,
+    });
+    let offsets: Vec<f64> = steps.map(|step| math::exp(f64::from(step) / f64::from(per_decade) * std::f64::consts::LN_10)).collect();
+    let (low, high) = (integrand.low, integrand.high);
+    let mut places = Vec::new();
+    for origin in [low, high, 0.0].into_iter().filter(|origin| origin.is_finite()) {
+        places.extend(offsets.iter().flat_map(|offset| [origin - offset, origin + offset]));
+    }
+    for &anchor in anchors {
+        let near = (0..=per_decade).map(|step| anchor.abs() / math::pow(10.0, f64::from(2 * step + 1)));
+        places.extend(near.flat_map(|offset| [anchor - offset, anchor + offset]).chain([anchor]));
+    }
+    let even = 8 * per_decade;
+    places.extend((1..even).map(|step| low + (high - low) * f64::from(step) / f64::from(even)).filter(|x| x.is_finite()));
+    places
+}
+
+/// Climbs each local maximum, then steps away from it in growing strides.
+fn explore_peaks(integrand: &mut Integrand, points: &[(f64, f64)], effort: Effort) -> Vec<(f64, f64)> {
+    const FLAT: f64 = 0.1;
+    let is_peak = |three: &&[(f64, f64)]| three[1].1 > three[0].1 && three[1].1 >= three[2].1 && three[1].1 - three[0].1.min(three[2].1) > FLAT;
+    let mut peaks: Vec<&[(f64, f64)]> = points.windows(3).filter(is_peak).collect();
+    peaks.sort_by(|a, b| b[1].1.total_cmp(&a[1].1));
+    let mut found = Vec::new();
+    for three in peaks.into_iter().take(4 * effort.per_decade as usize) {
+        let mut height = |x: f64| Some(integrand.at(x)).filter(|value| *value < f64::INFINITY).unwrap_or(f64::NEG_INFINITY);
+        let Ok(peak) = math::maximise(three[0], three[1], three[2], FLAT, |x| Ok::<_, Infallible>(height(x)));
+        found.push(peak);
+        for end in [three[0].0, three[2].0] {
+            let mut offset = end - peak.0;
+            for _ in 0..40 {
+                offset /= 3.0;
+                let value = height(peak.0 + offset);
+                found.push((peak.0 + offset, value));
+                if peak.1 - value < FLAT {
+                    break;
+                }
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,78 @@
+//! The mass beyond the last point of a survey, taken as a power of the distance.
+
+use super::Estimate;
+use super::pilot::Integrand;
+use crate::math::{exp, ln};
+
+/// A share of the whole below which a tail changes no digit.
+const NEGLIGIBLE: f64 = 1e-13;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoIntegral {
+    Infinite,
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Tail {
+    pub end: f64,
+    /// Distances are from here: the edge of the support, or the centre if there is no edge.
+    origin: f64,
+    /// 1 if the distance grows into the tail, -1 if it shrinks to an edge.
+    outward: f64,
+    /// The density at the end times its distance.
+    size: f64,
+    /// The power of the distance that `size` follows, and how much it changed over the last decade.
+    power: f64,
+    drift: f64,
+}
+
+impl Tail {
+    /// The tail beyond `end` towards `edge`, with densities divided by exp(`log_mass`).
+    pub fn measure(integrand: &mut Integrand, end: f64, edge: f64, centre: f64, log_mass: f64) -> Self {
+        let (origin, outward) = if edge.is_finite() { (edge, -1.0) } else { (centre, 1.0) };
+        let stride = if edge.is_finite() { ((centre - edge) / (end - edge)).sqrt().sqrt().clamp(1.01, 10.0) } else { 0.1 };
+        let [outer, middle, inner] = [1.0, stride, stride * stride].map(|factor| {
+            let x = origin + (end - origin) * factor;
+            let log_distance = ln((x - origin).abs());
+            (log_distance, integrand.at(x) - log_mass + log_distance)
+        });
+        let slope = |a: (f64, f64), b: (f64, f64)| (a.1 - b.1) / (a.0 - b.0);
+        let power = slope(outer, middle);
+        Self { end, origin, outward, size: exp(outer.1), power, drift: (power - slope(middle, inner)).abs() }
+    }
+
+    /// No tail: the support stops at `end`.
+    pub fn none(end: f64) -> Self {
+        Self { end, origin: end, outward: -1.0, size: 0.0, power: f64::NAN, drift: f64::NAN }
+    }
+
+    /// ∫ ((x - centre) / scale)^order over the tail.
+    pub fn moment(&self, order: i32, centre: f64, scale: f64) -> Result<Estimate, NoIntegral> {
+        let size = (0..order).fold(self.size, |size, _| size * (self.end - centre) / scale);
+        let decay = if self.outward > 0.0 { -self.power - f64::from(order) } else { self.power };
+        if decay <= 1e-6 && self.drift < 1e-4 {
+            Err(NoIntegral::Infinite)
+        } else if decay > 4.0 * self.drift && size.is_finite() {
+            let value = size / decay;
+            Ok(Estimate { value, error: value.abs() * self.drift * (1.0 + decay) / (decay * decay) })
+        } else if size.abs() < NEGLIGIBLE {
+            Ok(Estimate { value: 0.0, error: size.abs() })
+        } else if order == 0 && size > 0.01 && (decay < 0.0 || decay.is_nan()) {
+            Err(NoIntegral::Infinite)
+        } else {
+            Err(NoIntegral::Unknown)
+        }
+    }
+
+    /// The share of the tail's mass that lies beyond `x`, which is in the tail.
+    pub fn share_beyond(&self, x: f64) -> f64 {
+        let share = exp(self.power * ln((x - self.origin) / (self.end - self.origin)));
+        if share <= 1.0 { share } else { 0.0 }
+    }
+
+    pub fn density(&self, x: f64) -> f64 {
+        let share = self.share_beyond(x);
+        if share > 0.0 { self.size * share / (x - self.origin).abs() } else { 0.0 }
+    }
+}

@@ -1,0 +1,67 @@
+//! A model as its author wrote it: formulas, not yet compiled.
+
+use indexmap::IndexMap;
+
+use crate::error::Place;
+use crate::formula::Formula;
+
+#[derive(Clone, Debug)]
+pub struct VariableSpec {
+    pub name: String,
+    pub low: Formula,
+    pub high: Formula,
+    pub integer: bool,
+    pub size: Option<Formula>,
+}
+
+#[derive(Clone, Debug)]
+pub struct TargetSpec {
+    pub formula: Formula,
+    /// Whether the formula is the log density.
+    pub is_log: bool,
+    pub variables: Vec<VariableSpec>,
+}
+
+/// A proposal or a start.
+#[derive(Clone, Debug)]
+pub enum PerVariable {
+    /// One formula for the whole state.
+    Whole(Formula),
+    /// A formula for each variable, in the target's order.
+    Each(IndexMap<String, Formula>, Place),
+}
+
+impl PerVariable {
+    pub fn place(&self) -> &Place {
+        match self {
+            Self::Whole(formula) => &formula.place,
+            Self::Each(_, place) => place,
+        }
+    }
+
+    pub fn formulas(&self) -> Vec<&Formula> {
+        match self {
+            Self::Whole(formula) => vec![formula],
+            Self::Each(formulas, _) => formulas.values().collect(),
+        }
+    }
+}
+
+/// How a candidate's probability of acceptance is found.
+#[derive(Clone, Debug)]
+pub enum Rule {
+    Hastings,
+    Metropolis,
+    Formula(Formula),
+}
+
+#[derive(Clone, Debug)]
+pub struct SamplerSpec {
+    pub proposal: PerVariable,
+    pub rule: Rule,
+    /// Whether a step updates the coordinates one at a time.
+    pub one_at_a_time: bool,
+    pub starts: Vec<PerVariable>,
+    /// Names of quantities to summarise.
+    pub report: Vec<Formula>,
+}
