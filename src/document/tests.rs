@@ -17,7 +17,7 @@ pub const EVERYDAY_TEX: &[&str] = &[
     r"\Sigma = \begin{pmatrix} 1 & -\rho \\ -\rho & 1 \end{pmatrix} \begin{bmatrix} a \\ b \end{bmatrix}",
     r"\sum_{i=1}^n \prod_{j<i} \int_0^\infty \sqrt[3]{x}\,\mathrm{d}x \lim_{n \to \infty} \lfloor n/2 \rfloor \bmod 3",
     r"\Bigl( \tfrac12 \bigr] \binom{n}{k} \frac{\partial f}{\partial \mathbf{x}} \boldsymbol{\theta} \left. x \right|_0^1",
-    r"\underbrace{a + b}_{\text{sum}} \overline{XY} \widehat{\text{ESS}} \tilde{x} \vec{v} \dot{x} \overset{d}{=} \underline{u}",
+    r"\underbrace{a + b}_{\text{sum}} \overline{XY} \widehat{\text{ESS}} \widetilde{x} \vec{v} \dot{x} \overset{d}{=} \underline{u}",
     r"95\% \text{ of burn\_in}, \#\{t : x_t \ne x_{t-1}\} \approx 10^{-3} \pm 1{,}000",
     r"\boxed{x = 1} \textcolor{red}{y} \sum_{\substack{i < n \\ j < m}} \mathbbm{1} \mbox{ so } \xrightarrow{n} \not\in \dots",
     r"\left[ \begin{array}{c|r} a & b \\ \hline c & d \end{array} \right] \left\langle a \middle| \frac{b}{c} \right\rangle",

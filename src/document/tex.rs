@@ -120,11 +120,21 @@ fn has_markup_in_name(tex: &str) -> bool {
 fn adapted(tex: &str) -> String {
     let mut adapted = String::new();
     let mut remaining = tokens(tex).peekable();
+    let mut in_text = true;
     while let Some(token) = remaining.next() {
         adapted.push_str(match token {
             r"\cr" => r"\\",
             r"\mbox" | r"\hbox" => r"\text",
             r"\mathbbm" | r"\mathds" => r"\mathbb",
+            r"\widetilde" => r"\tilde",
+            r"\pmb" => r"\boldsymbol",
+            r"\dotsc" => r"\ldots",
+            r"\dotsb" => r"\cdots",
+            // The dollars of `\text{if $x > 0$}` end the text and take it up again.
+            "$" => {
+                in_text = !in_text;
+                if in_text { r"\text{" } else { "}" }
+            }
             _ => token,
         });
         // Extra row spacing, as in `\\[2pt]`, would be printed.
@@ -132,6 +142,8 @@ fn adapted(tex: &str) -> String {
             remaining.find(|&token| token == "]");
         }
     }
+    // The braces of `1{,}000` take away the space after the comma.
+    adapted = adapted.replace("{,}", r"{\text{,}}");
     for (name, replacement) in ENVIRONMENTS {
         for command in [r"\begin", r"\end"] {
             adapted = adapted.replace(&format!("{command}{name}"), &format!("{command}{replacement}"));

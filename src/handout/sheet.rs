@@ -1,0 +1,121 @@
+//! An edition with the files that it shows, ready for either format.
+
+use std::collections::BTreeMap;
+
+use crate::document::tree::{Block, Image, Inline, Table, Target, each_inline, each_line, plain};
+use crate::document::{Audience, Document, Edition};
+use crate::error::{Error, Result, all};
+use crate::files::{Files, Inputs};
+
+pub struct Sheet {
+    pub audience: Audience,
+    pub edition: Edition,
+    /// By the address of the image.
+    pub pictures: BTreeMap<String, Picture>,
+    /// The files that links lead to.
+    pub downloads: Files,
+    pub fingerprint: String,
+}
+
+pub struct Picture {
+    pub bytes: Vec<u8>,
+    pub media_type: &'static str,
+    /// Whether mhreport drew it, so that its size is the page's to choose.
+    pub is_drawn: bool,
+}
+
+impl Sheet {
+    pub fn new(document: &Document, audience: Audience, built: &Files, inputs: &Inputs) -> Result<Self> {
+        let mut edition = Edition::new(document, audience);
+        let own = edition.own_files(inputs)?;
+        let pictures = all(edition.images.iter().map(|image| {
+            let picture = picture(image, &own, built).map_err(|error| image.link.origin.blame(error))?;
+            Ok((image.link.address(), picture))
+        }))?;
+        let downloads = edition.downloads.iter().filter_map(|link| match &link.target {
+            Target::File(path) => Some((path.clone(), own.get(path).or_else(|| built.get(path))?.clone())),
+            _ => None,
+        });
+        let downloads = downloads.collect();
+        each_line(&mut edition.blocks, &mut |line| typeset(line));
+        edition.contents.iter_mut().for_each(|heading| typeset(&mut heading.text));
+        let settings = &mut edition.settings;
+        for text in [&mut settings.title].into_iter().chain(&mut settings.course).chain(&mut settings.author) {
+            *text = punctuated(text, &mut ' ');
+        }
+        Ok(Self { audience, edition, pictures: pictures.into_iter().collect(), downloads, fingerprint: String::new() })
+    }
+
+    /// The title that a window or a bookmark shows.
+    pub fn full_title(&self) -> String {
+        let suffix = if self.audience == Audience::Solutions { " (with solutions)" } else { "" };
+        format!("{}{suffix}", self.edition.settings.title)
+    }
+
+    /// The line that tells the editions apart and matches them up.
+    pub fn stamp(&self) -> String {
+        let name = if self.audience == Audience::Solutions { "With solutions" } else { "Student edition" };
+        format!("{name} · fingerprint {}", self.fingerprint)
+    }
+
+    /// Whether a contents list after `previous` has to bring its own heading.
+    pub fn titles_contents(previous: Option<&Block>) -> bool {
+        !matches!(previous, Some(Block::Heading(_)))
+    }
+}
+
+fn picture(image: &Image, own: &Files, built: &Files) -> Result<Picture> {
+    let name = &image.link.origin.text;
+    let Target::File(path) = &image.link.target else {
+        let error = Error::new(format!("a handout holds its own images, so it cannot show `{name}`"));
+        return Err(error.hint("save the image under `templates/` and give its path"));
+    };
+    let drawn = || built.get(&format!("{}.svg", path.strip_suffix(".png")?));
+    let bytes = own.get(path).or_else(drawn).ok_or_else(|| Error::new(format!("there is no figure `{name}`")))?;
+    let media_type = match bytes.as_slice() {
+        [0x89, b'P', b'N', b'G', ..] => "image/png",
+        [0xff, 0xd8, ..] => "image/jpeg",
+        [b'G', b'I', b'F', ..] => "image/gif",
+        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "image/webp",
+        _ if bytes.windows(4).any(|window| window == b"<svg") => "image/svg+xml",
+        _ => return Err(Error::new(format!("`{name}` is not a PNG, JPEG, GIF, WebP or SVG image"))),
+    };
+    Ok(Picture { bytes: bytes.clone(), media_type, is_drawn: !own.contains_key(path) })
+}
+
+/// For each column, whether its entries are short enough that none should be broken over lines.
+pub fn rigid_columns(table: &Table) -> Vec<bool> {
+    const LONGEST: usize = 24;
+    let is_short = |cell: &Vec<Inline>| plain(cell).chars().count() <= LONGEST;
+    (0..table.columns.len()).map(|column| table.rows[1..].iter().all(|row| is_short(&row[column]))).collect()
+}
+
+/// Gives a line the quotes and minus signs that a keyboard lacks.
+fn typeset(line: &mut [Inline]) {
+    let mut before = ' ';
+    each_inline(line, &mut |inline| match inline {
+        Inline::Text(text) => *text = punctuated(text, &mut before),
+        Inline::Wrap | Inline::Break => before = ' ',
+        Inline::Code(_) | Inline::Math(_) => before = 'x',
+        _ => {}
+    });
+}
+
+fn punctuated(text: &str, before: &mut char) -> String {
+    let mut chars = text.chars().peekable();
+    let mut output = String::with_capacity(text.len());
+    while let Some(c) = chars.next() {
+        let starts_word = before.is_whitespace() || "([{“‘—".contains(*before);
+        *before = match c {
+            '"' if starts_word => '“',
+            '"' => '”',
+            '\'' if starts_word => '‘',
+            '\'' => '’',
+            '-' if starts_word && chars.peek().is_some_and(char::is_ascii_digit) => '−',
+            _ if c.is_control() => ' ',
+            _ => c,
+        };
+        output.push(*before);
+    }
+    output
+}
