@@ -43,7 +43,9 @@ pub fn write(sheet: &Sheet) -> String {
 <title>{full_title}</title>
 <link rel="icon" href="data:,">
 <style>
-{fonts}{style}@page {{ size: {paper}; @bottom-left {{ content: "{stamp}"; font: 8pt HandoutText; }} }}
+{fonts}{style}</style>
+<style media="print">
+@page {{ size: {paper}; @bottom-left {{ content: "{stamp}"; font: 8pt HandoutText; }} }}
 </style>
 </head>
 <body>
@@ -212,7 +214,8 @@ impl Writer<'_> {
 /// that wrap like words, each of which scrolls if it must.
 fn breakable(formula: &Formula, display: bool) -> String {
     const LONGEST_WHOLE: usize = 24;
-    let mathml = &formula.mathml;
+    // Chromium leaves no gap under an overline.
+    let mathml = &formula.mathml.replace(">\u{332}</mo></mover>", " class=\"overline\">\u{332}</mo></mover>");
     let is_long = formula.plain().chars().count() > LONGEST_WHOLE;
     let Some(document) = roxmltree::Document::parse(mathml).ok().filter(|_| is_long) else { return mathml.clone() };
     let pieces = pieces(document.root_element());
@@ -232,7 +235,8 @@ fn data_url(media_type: &str, bytes: &[u8]) -> String {
     format!("data:{media_type};base64,{}", STANDARD.encode(bytes))
 }
 
-fn escape(text: &str) -> String {
+/// Text as HTML that shows it, in an element or a quoted attribute.
+pub fn escape(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     pulldown_cmark_escape::escape_html(&mut escaped, text).expect("writing to a string cannot fail");
     escaped

@@ -36,7 +36,7 @@ fn the_student_edition_does_not_depend_on_the_solutions() {
         print(&handout.student, "student", "walk").unwrap().files
     };
     let files = student_files("Next", "red");
-    assert!(files == student_files(&"A long answer. ".repeat(40).trim_end().to_owned(), "blue"));
+    assert!(files == student_files("A long answer. ".repeat(40).trim_end(), "blue"));
     assert_eq!(files.len(), 1 + usize::from(MAKES_PDF));
     assert!(String::from_utf8_lossy(&files["student/walk.html"]).contains(r#"<div class="answer-space">"#));
 }

@@ -130,6 +130,7 @@ fn operator(node: Node) -> String {
         }
         // The middle one of the three full stops that make `\dots`.
         (None, ".") if node.attribute("rspace") == Some("0.1667em") => format!("{{h(1em/6);{sign};h(1em/6)}}"),
+        (None, "⋯" | "…") => format!("math.op({sign})"),
         (None, "+" | "−" | "±" | "∓") if is_tight => format!(r#"math.class("normal",{sign})"#),
         _ => sign,
     }

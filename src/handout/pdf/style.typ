@@ -7,7 +7,7 @@
     grid(columns: (1fr, auto, 1fr), align: bottom, stamp, text(size: 10pt, counter(page).display()))
   })
   set text(font: ("New Computer Modern", "New Computer Modern Math", "Libertinus Serif"), size: 11pt, lang: "en")
-  set par(justify: true, leading: 0.56em, spacing: 1em)
+  set par(justify: true, leading: 0.56em, spacing: 1.1em)
   show math.equation: set text(font: ("New Computer Modern Math", "New Computer Modern"), weight: 400)
   show math.equation.where(block: true): set block(spacing: 1.15em)
   // Typst shrinks code to 80%, which suits a wider face than this one.
@@ -159,7 +159,7 @@
   let point = $&$.body
   let columns = calc.max(..rows.map(row => row.len()))
   // As in TeX, an empty atom makes a sign at the start of a right-hand side binary.
-  let cell(j, body) = if calc.odd(j) { math.class("normal", h(0.001pt)) + body } else if j > 0 { h(2em) + body } else { body }
+  let cell(j, body) = if calc.odd(j) { math.class("normal", box()) + body } else if j > 0 { h(2em) + body } else { body }
   let cells = rows.map(row => range(columns).map(j => cell(j, row.at(j, default: []))))
   if alone {
     let tag(i) = if tags.at(i, default: "") != "" { if columns > 1 { point * (1 + calc.rem(columns + 1, 2)) }; h(3em); [#tags.at(i)] }
