@@ -108,9 +108,10 @@ fn depth(tex: &str) -> usize {
 fn has_markup_in_name(tex: &str) -> bool {
     tex.split(r"\operatorname").skip(1).any(|after| {
         let mut depth = 0;
-        let mut name = tokens(after).skip_while(|&token| token != "{").take_while(|&token| {
+        let argument = tokens(after.trim_start_matches(['*', ' ', '\n'])).enumerate();
+        let mut name = argument.map_while(|(index, token)| {
             depth += i32::from(token == "{") - i32::from(token == "}");
-            depth > 0
+            (index == 0 || depth > 0).then_some(token)
         });
         name.any(|token| matches!(token, "<" | r"\lt" | r"\textless" | r"\&" | r"\char" | r"\symbol"))
     })
