@@ -1,1 +1,5 @@
-fn main() {}
+//! The `mhreport` command.
+
+fn main() -> std::process::ExitCode {
+    mhreport::cli::run()
+}

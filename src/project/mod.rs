@@ -3,6 +3,7 @@
 mod listing;
 mod load;
 mod output;
+mod scaffold;
 
 use std::fmt::Display;
 use std::path::{Component, Path, PathBuf};
@@ -10,6 +11,7 @@ use std::path::{Component, Path, PathBuf};
 pub use listing::{Kind, deletable, with_listing};
 pub use load::{INPUT_ROOTS, load};
 pub use output::{Written, add, read, write};
+pub use scaffold::{WORKFLOW, init, new_case};
 
 use crate::error::{Error, Result};
 

@@ -1,5 +1,8 @@
 //! Tests that run the binary or whole builds, a module per feature.
 
+mod check;
+mod commands;
 mod diagnostics;
+mod same_bytes;
 mod support;
 mod writing;

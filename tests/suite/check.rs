@@ -1,0 +1,94 @@
+//! `mhreport check` finds and explains differences, and leaves the output alone.
+
+use std::fs;
+
+use crate::support::{SMALL_CASE, assert_same_files, built_project, put, run, snapshot};
+
+#[track_caller]
+fn assert_has(printed: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(printed.contains(part), "no `{part}` in:\n{printed}");
+    }
+}
+
+#[test]
+fn changed_missing_and_stale_files_are_listed_and_left_alone() {
+    let project = built_project();
+    let (project, output) = (project.path(), project.path().join("output"));
+    put(&output, ".DS_Store", "");
+    assert_has(&run(project, "check", 0), &["up to date"]);
+
+    put(&output, "report.md", &fs::read_to_string(output.join("report.md")).unwrap().replace("A bell", "A ball"));
+    put(&output, "bell/old.png", "");
+    fs::remove_file(output.join("bell/results.json")).unwrap();
+    let before = snapshot(project);
+    let printed = run(project, "check", 1);
+    assert_has(&printed, &["changed  report.md", "A ball", "A bell", "missing  bell/results.json"]);
+    assert_has(&printed, &["stale    bell/old.png", "move it away"]);
+    assert!(printed.ends_with("run: mhreport build\n"), "{printed}");
+    assert_same_files(&before, &snapshot(project));
+}
+
+#[test]
+fn a_new_seed_reads_differently_from_a_new_sampler() {
+    let project = built_project();
+    let project = project.path();
+    let reseeded = run(project, "check --seed 7", 1);
+    assert_has(&reseeded, &["seed: 1 → 7", "within Monte Carlo error", "variables.x.mean: ", "standard errors"]);
+    assert!(!reseeded.contains("real change"), "{reseeded}");
+
+    put(project, "cases/bell.toml", &SMALL_CASE.replace("2.5", "1.5"));
+    assert_has(&run(project, "check", 1), &["real change", "acceptance_rate: "]);
+}
+
+#[test]
+fn the_last_line_is_the_command_that_accepts_the_change() {
+    let project = built_project();
+    let printed = run(project.path(), "check --against elsewhere --seed 3", 1);
+    assert!(!project.path().join("elsewhere").exists());
+    run(project.path(), printed.rsplit_once("run: mhreport").unwrap().1, 0);
+    run(project.path(), "check --against elsewhere --seed 3", 0);
+    run(project.path(), "check", 0);
+}
+
+#[test]
+fn an_unexpected_verdict_fails_even_after_a_build() {
+    let project = built_project();
+    let project = project.path();
+    let biased = SMALL_CASE.replace("normal(x,", "normal(x + 1,");
+    put(project, "cases/bell.toml", &format!("{biased}acceptance = \"metropolis\"\nexpect = \"on_target\"\n"));
+    assert_has(&run(project, "check", 1), &["verdict: on_target → wrong_law"]);
+    assert_has(&run(project, "build", 0), &["warning: run `walk` of `bell` expects `on_target`"]);
+    assert_has(&run(project, "check", 1), &["expects `on_target` but is `wrong_law`"]);
+}
+
+#[test]
+fn the_diff_page_sets_old_figures_beside_new_and_keeps_text_as_text() {
+    let project = built_project();
+    let project = project.path();
+    put(project, "output/report.md", "<script>alert(1)</script>\n");
+    let printed = run(project, "check --seed 7 --diff diff", 1);
+    let page = fs::read_to_string(project.join("diff/index.html")).unwrap();
+    let figures = printed.matches("pixels differ").count();
+    assert!(figures > 0, "{printed}");
+    assert_eq!(page.matches("data:image/png").count(), 2 * figures);
+    assert!(page.contains("&lt;script&gt;") && !page.contains("<script"));
+}
+
+#[test]
+fn the_diff_page_is_never_written_into_the_output_or_the_inputs() {
+    let project = built_project();
+    let before = snapshot(project.path());
+    for folder in ["output", "output/diff", "new/../output/diff", "cases/diff", "."] {
+        run(project.path(), &format!("check --diff {folder}"), 2);
+    }
+    assert_same_files(&before, &snapshot(project.path()));
+}
+
+#[test]
+fn changed_line_ends_are_named_as_such() {
+    let project = built_project();
+    let report = fs::read_to_string(project.path().join("output/report.md")).unwrap();
+    put(project.path(), "output/report.md", &report.replace('\n', "\r\n"));
+    assert_has(&run(project.path(), "check", 1), &["only the line ends differ"]);
+}
