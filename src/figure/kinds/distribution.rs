@@ -1,0 +1,136 @@
+//! Histograms and kernel densities of the draws, against the target.
+
+use super::axes::{from_zero, peak, share_y, value_range};
+use super::selection::Selection;
+use super::subject::Subject;
+use super::target::{density_curve, law_mark};
+use crate::error::Result;
+use crate::figure::Figure;
+use crate::figure::data::{Bins, extent, kernel_density, total};
+use crate::figure::model::{Axis, Grid, Layer, Mark, Panel, Point, Symbol};
+use crate::figure::numerals::number;
+use crate::figure::theme::{DRAWS_AREA, Pen, SHADE};
+use crate::math::pow;
+
+pub const PREDICTED: &str = "predicted for this sampler";
+
+pub fn histogram(selection: &Selection) -> Result<Figure> {
+    let subjects = selection.subjects()?;
+    let mut panels: Vec<Panel> = subjects.iter().map(|subject| histogram_panel(subject, &subjects)).collect();
+    share_y(&mut panels, &subjects);
+    let mut caption = format!("Histogram of {}{}.", selection.draws_of(), against_laws(&subjects, "density"));
+    let hidden = panels.iter().zip(&subjects).map(|(panel, subject)| share_outside(subject, panel.x.range()));
+    if let [_, most @ 0.01..] = extent(hidden) {
+        let up_to = if subjects.len() > 1 { "Up to " } else { "" };
+        caption += &format!(" {up_to}{}% of the draws lie outside the range shown.", number(100.0 * most));
+    }
+    Ok(selection.figure(selection.grid(panels), caption, &subjects, Subject::describe_draws))
+}
+
+/// The end of a caption, naming the exact curves that are drawn.
+pub fn against_laws(subjects: &[Subject], noun: &str) -> String {
+    let noun = if noun == "density" && subjects.iter().all(|subject| subject.integer) { "probabilities" } else { noun };
+    let drawn = |has: fn(&Subject) -> bool| subjects.iter().any(has);
+    match (drawn(|subject| subject.target().is_some()), drawn(|subject| subject.predicted().is_some())) {
+        (true, true) => format!(", with the target's {noun} and the {noun} predicted for a wrong sampler"),
+        (true, false) => format!(", with the target's {noun}"),
+        (false, true) => format!(", with the {noun} predicted for a wrong sampler"),
+        (false, false) => String::new(),
+    }
+}
+
+fn share_outside(subject: &Subject, range: [f64; 2]) -> f64 {
+    let draws = subject.draws();
+    1.0 - Bins { range, count: 1 }.counts(&draws)[0] as f64 / total(&draws) as f64
+}
+
+/// The same for all runs of a variable.
+fn bins(subject: &Subject, subjects: &[Subject]) -> Bins {
+    let range = value_range(subject, subjects);
+    let kin = subjects.iter().filter(|other| other.index == subject.index);
+    let effective_size = extent(kin.map(Subject::effective_size))[1];
+    let most = if subjects.len() > 4 { 30.0 } else { 60.0 };
+    let suited = (3.5 * pow(effective_size, 1.0 / 3.0)).max(20.0).min(most) as usize;
+    match (subject.settings.bins, subject.settings.range) {
+        (bins, _) if subject.integer => Bins::whole(range, bins.unwrap_or(100)),
+        (Some(count), _) => Bins { range, count },
+        (None, Some(_)) => Bins { range, count: Bins::round(range, suited, range).count },
+        (None, None) => Bins::round(range, suited, subject.support),
+    }
+}
+
+pub fn histogram_panel(subject: &Subject, subjects: &[Subject]) -> Panel {
+    let bins = bins(subject, subjects);
+    let mut bars = bins.histogram(&subject.draws());
+    if subject.integer && bins.width() == 1.0 {
+        // Gaps say that nothing lies between whole numbers.
+        bars.iter_mut().for_each(|bar| *bar = [bar[0] + 0.15, bar[1] - 0.15, bar[2]]);
+    }
+    let mut top = extent(bars.iter().map(|bar| bar[2]))[1];
+    let mut layers = vec![Mark::Bars(bars, DRAWS_AREA).named(subject.draws_name())];
+    let laws = [
+        (subject.target(), "target", Pen::TARGET, Symbol::Disc),
+        (subject.predicted(), PREDICTED, Pen::PREDICTED, Symbol::Cross),
+    ];
+    for (law, name, pen, symbol) in laws {
+        if let Some(law) = law {
+            let curve = density_curve(law, subject, bins.range);
+            top = top.max(subject.peak(&curve));
+            layers.push(law_mark(curve, subject, pen, symbol).named(name));
+        }
+    }
+    Panel::new(subject.axis(bins.range), from_zero(subject.density_name(), top), layers)
+}
+
+/// One panel for each variable, with a curve for each run.
+pub fn density(selection: &Selection) -> Result<Figure> {
+    let subjects = selection.subjects()?;
+    let panels = selection.variables.iter().map(|&index| {
+        let kin: Vec<&Subject> = subjects.iter().filter(|subject| subject.index == index).collect();
+        density_panel(&kin, value_range(kin[0], &subjects))
+    });
+    let estimate = if subjects.iter().all(|subject| subject.integer) { "Relative frequencies" } else { "Kernel density" };
+    let caption = format!("{estimate} of {}{}.", selection.draws_of(), against_laws(&subjects, "density"));
+    Ok(selection.figure(Grid::wrap(panels.collect()), caption, &subjects, Subject::describe_draws))
+}
+
+fn density_panel(runs: &[&Subject], range: [f64; 2]) -> Panel {
+    let first = runs[0];
+    let (mut under, mut over, mut top) = (Vec::<Layer>::new(), Vec::new(), 0.0_f64);
+    for (position, subject) in runs.iter().enumerate() {
+        let same_target = |other: &&Subject| other.run.model.target_key == subject.run.model.target_key;
+        if let Some(law) = subject.target().filter(|_| !runs[..position].iter().any(same_target)) {
+            let curve = density_curve(law, subject, range);
+            top = top.max(subject.peak(&curve));
+            if runs.iter().all(same_target) && !subject.integer {
+                under.push(Mark::Band(curve.iter().map(|&[x, y]| [x, 0.0, y]).collect(), SHADE).unnamed());
+            }
+            under.push(law_mark(curve, subject, Pen { width: 3.0, ..Pen::TARGET }, Symbol::Disc).named("target"));
+        }
+        let estimate = estimate(subject, range);
+        top = top.max(peak(&estimate, subject.support));
+        let name = if runs.len() > 1 { subject.run_title.clone() } else { subject.draws_name().into() };
+        over.push(Mark::Line(estimate, Pen::series(position)).named(name));
+        if let Some(law) = subject.predicted() {
+            let curve = density_curve(law, subject, range);
+            top = top.max(subject.peak(&curve));
+            let (pen, name) = match runs.len() {
+                1 => (Pen::PREDICTED, PREDICTED.into()),
+                _ => (Pen::thin(Pen::series(position).colour), format!("predicted for {}", subject.run_title)),
+            };
+            over.push(law_mark(curve, subject, pen, Symbol::Cross).named(name));
+        }
+    }
+    under.append(&mut over);
+    let x: Axis = first.axis(if first.integer { [range[0] - 0.5, range[1] + 0.5] } else { range });
+    Panel::new(x, from_zero(first.density_name(), top), under)
+}
+
+fn estimate(subject: &Subject, range: [f64; 2]) -> Vec<Point> {
+    if subject.integer {
+        let bars = Bins::whole(range, 100).histogram(&subject.draws());
+        bars.into_iter().map(|[left, right, height]| [left.midpoint(right), height]).collect()
+    } else {
+        kernel_density(&subject.draws(), range, subject.support, subject.effective_size())
+    }
+}

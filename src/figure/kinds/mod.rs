@@ -1,0 +1,101 @@
+//! The kinds of figure. Each turns the chosen runs and variables into panels, a caption and alt text.
+
+mod agreement;
+mod axes;
+mod chains;
+mod distribution;
+mod joint;
+mod memory;
+mod selection;
+mod subject;
+mod sweep;
+mod target;
+mod trace;
+
+use self::selection::Selection;
+use super::{Figure, Request};
+use crate::analysis::Analysis;
+use crate::error::{Error, Result};
+
+struct Kind {
+    name: &'static str,
+    plan: fn(&Selection) -> Result<Figure>,
+    /// Its arguments besides the runs.
+    takes: &'static [&'static str],
+}
+
+const OF_DRAWS: &[&str] = &["variable", "range", "label", "first", "thinned"];
+const BINNED: &[&str] = &["variable", "range", "bins", "label", "first", "thinned"];
+
+const KINDS: [Kind; 16] = [
+    Kind { name: "target", plan: target::target, takes: &["variable", "range", "label"] },
+    Kind { name: "histogram", plan: distribution::histogram, takes: BINNED },
+    Kind { name: "marginals", plan: distribution::histogram, takes: BINNED },
+    Kind { name: "density", plan: distribution::density, takes: OF_DRAWS },
+    Kind { name: "ecdf", plan: agreement::ecdf, takes: OF_DRAWS },
+    Kind { name: "qq", plan: agreement::qq, takes: OF_DRAWS },
+    Kind { name: "trace", plan: trace::trace, takes: OF_DRAWS },
+    Kind { name: "running_mean", plan: trace::running_mean, takes: &["variable", "range", "label", "first"] },
+    Kind { name: "autocorrelation", plan: memory::autocorrelation, takes: &["variable", "label", "first", "thinned", "lags"] },
+    Kind { name: "burn_in", plan: memory::burn_in, takes: &["first"] },
+    Kind { name: "rank", plan: chains::rank, takes: &["variable", "bins", "label", "first", "thinned"] },
+    Kind { name: "rhat", plan: chains::rhat, takes: &["variable", "label", "first"] },
+    Kind { name: "acceptance", plan: sweep::acceptance, takes: &["label"] },
+    Kind { name: "efficiency", plan: sweep::efficiency, takes: &["variable", "label"] },
+    Kind { name: "pairs", plan: joint::pairs, takes: &["variable", "range", "bins", "first", "thinned"] },
+    Kind { name: "path", plan: joint::path, takes: &["variable", "range", "label", "first"] },
+];
+
+pub fn plan(request: &Request, analysis: &Analysis) -> Result<Figure> {
+    let kind = KINDS.iter().find(|kind| kind.name == request.kind).ok_or_else(|| {
+        let error = Error::new(format!("there is no kind of figure called `{}`", request.kind));
+        error.suggest(&request.kind, KINDS.iter().map(|kind| kind.name))
+    })?;
+    request.check(kind.takes)?;
+    (kind.plan)(&Selection::new(request, analysis)?)
+}
+
+/// Such as "a, b and c"; a long list ends with the count of the rest.
+fn listed<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
+    const MOST: usize = 7;
+    let mut items: Vec<String> = items.into_iter().map(|item| item.as_ref().to_owned()).collect();
+    if items.len() > MOST {
+        let rest = items.split_off(MOST - 2).len();
+        items.push(format!("{rest} more"));
+    }
+    match items.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
+        _ => items.concat(),
+    }
+}
+
+/// Alt text: what the figure is, then what the first few of its titled parts show.
+fn alt_text(opening: &str, parts: impl IntoIterator<Item = (String, String)>) -> String {
+    const MOST: usize = 8;
+    let parts: Vec<(String, String)> = parts.into_iter().collect();
+    let mut text = format!("{opening}.");
+    for (title, finding) in parts.iter().take(MOST) {
+        let mut letters = finding.chars();
+        let capital: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+        text += &if title.is_empty() { format!(" {capital}.") } else { format!(" For {title}, {finding}.") };
+    }
+    if parts.len() > MOST {
+        text += &format!(" The figure shows {} more.", parts.len() - MOST);
+    }
+    text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_lists_every_kind_with_its_arguments() {
+        let manual = include_str!("../../../docs/figures.md");
+        for Kind { name, takes, .. } in KINDS {
+            let row = manual.lines().find(|line| line.starts_with(&format!("| `{name}` |"))).expect(name);
+            let arguments: Vec<String> = takes.iter().map(|argument| format!("`{argument}`")).collect();
+            assert!(row.ends_with(&format!("| {} |", arguments.join(", "))), "{row}");
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! The target by itself, and the curves and contours of exact laws that other kinds draw too.
+
+use super::axes::{bulk, framed, from_zero, value_range};
+use super::selection::Selection;
+use super::subject::{Law, Subject};
+use super::{alt_text, listed};
+use crate::error::{Error, Result};
+use crate::figure::Figure;
+use crate::figure::data::{Bins, Surface, curve, extent, order_statistic, padded, spaced};
+use crate::figure::model::{Grid, Layer, Mark, Panel, Point, Symbol};
+use crate::figure::numerals::number_within;
+use crate::figure::theme::{Colour, DRAWS_AREA, INK, Pen};
+use crate::math::exp;
+use crate::model::Machine;
+
+const CURVE_POINTS: usize = 600;
+/// More whole numbers than this are drawn as a curve.
+const MOST_DOTS: usize = 100;
+const CONTOUR_SHARES: [f64; 5] = [0.25, 0.5, 0.75, 0.9, 0.99];
+pub const CONTOURS: &str = "contours that hold about 25, 50, 75, 90 and 99% of the target";
+
+/// A law's density across `range`; for whole numbers, their probabilities.
+pub fn density_curve(law: &Law, subject: &Subject, range: [f64; 2]) -> Vec<Point> {
+    let quantiles = spaced([0.001, 0.999], 60).map(|p| law.quantile(p));
+    let ends = subject.support.into_iter().flat_map(|end| [-1e-6, 1e-6].map(|side| end + side * (range[1] - range[0])));
+    sampled(|x| law.pdf(x), subject, range, &quantiles.chain(ends).collect::<Vec<_>>())
+}
+
+fn sampled(function: impl FnMut(f64) -> f64, subject: &Subject, range: [f64; 2], extra: &[f64]) -> Vec<Point> {
+    let mut function = function;
+    if subject.integer {
+        let bins = Bins::whole(range, CURVE_POINTS);
+        (0..bins.count).map(|bin| bins.edge(bin) + 0.5).map(|k| [k, function(k)]).collect()
+    } else {
+        // The value at an end of the support is a matter of convention, and would draw a false drop.
+        let mut points = curve(function, range, CURVE_POINTS, extra);
+        points.retain(|[x, _]| !subject.support.contains(x));
+        points
+    }
+}
+
+/// A curve as a line, or as a symbol at each of a few whole numbers.
+pub fn law_mark(curve: Vec<Point>, subject: &Subject, pen: Pen, symbol: Symbol) -> Mark {
+    match curve.len() {
+        count if !subject.integer || count > MOST_DOTS => Mark::Line(curve, pen),
+        31.. if symbol == Symbol::Disc => Mark::Dots(curve, Symbol::Dot, pen.colour),
+        _ => Mark::Dots(curve, symbol, pen.colour),
+    }
+}
+
+/// The target's contours, if these two continuous variables are all that it has.
+pub fn contours(pair: [&Subject; 2], ranges: [[f64; 2]; 2], colour: Colour) -> Option<Layer> {
+    let model = &pair[0].run.model;
+    if model.dimension() != 2 || pair.iter().any(|subject| subject.index >= 2 || subject.integer) {
+        return None;
+    }
+    let mut machine = Machine::new(model);
+    let mut surface = |ranges| {
+        Surface::new(ranges, |[x, y]| machine.log_density_at(&if pair[0].index == 0 { [x, y] } else { [y, x] }))
+    };
+    // The levels need all of the mass on their grid, whatever part of it the panel shows.
+    let whole = pair.map(|subject| framed(padded(subject.bulk(), 0.15), subject));
+    let levels = surface(whole).levels(&CONTOUR_SHARES);
+    let shown = surface([0, 1].map(|axis| {
+        let [low, high] = padded(whole[axis], 0.25);
+        [low.max(ranges[axis][0]), high.min(ranges[axis][1])]
+    }));
+    let lines = levels.into_iter().flat_map(|level| shown.contour(level)).collect();
+    Some(Mark::Line(lines, Pen { width: 2.5, ..Pen::thin(colour) }).named("target"))
+}
+
+pub fn target(selection: &Selection) -> Result<Figure> {
+    let selection = &selection.one_run_for_each_target();
+    let subjects = selection.subjects()?;
+    if let Some(figure) = contour_figure(selection, &subjects) {
+        return Ok(figure);
+    }
+    let (mut panels, mut findings) = (Vec::new(), Vec::new());
+    for &index in &selection.variables {
+        let kin: Vec<&Subject> = subjects.iter().filter(|subject| subject.index == index).collect();
+        let first = kin[0];
+        let exact = kin.iter().map(|subject| subject.target()).collect::<Option<Vec<&Law>>>();
+        let range = match &exact {
+            Some(laws) if first.settings.range.is_none() => {
+                framed(extent(laws.iter().flat_map(|law| bulk(|p| law.quantile(p)))), first)
+            }
+            _ => value_range(first, &subjects),
+        };
+        let (mut layers, mut top) = (Vec::new(), 0.0_f64);
+        for (position, subject) in kin.iter().enumerate() {
+            let curve = match &exact {
+                Some(laws) => density_curve(laws[position], subject, range),
+                None => slice(subject, range)?,
+            };
+            top = top.max(subject.peak(&curve));
+            findings.push((selection.title(subject), describe_peaks(&curve, subject, range)));
+            if kin.len() > 1 {
+                layers.push(Mark::Line(curve, Pen::series(position)).named(&subject.run_title));
+            } else if subject.integer && curve.len() <= MOST_DOTS {
+                let bars = curve.iter().map(|&[k, p]| [k - 0.35, k + 0.35, p]);
+                layers.push(Mark::Bars(bars.collect(), DRAWS_AREA).unnamed());
+                layers.push(law_mark(curve, subject, Pen::TARGET, Symbol::Disc).unnamed());
+            } else {
+                let area = curve.iter().map(|&[x, y]| [x, 0.0, y]).collect();
+                layers.push(Mark::Band(area, DRAWS_AREA.with_opacity(55)).unnamed());
+                layers.push(Mark::Line(curve, Pen::TARGET).unnamed());
+            }
+        }
+        let y = from_zero(if exact.is_some() { first.density_name() } else { "relative density" }, top);
+        panels.push(Panel::new(first.axis(if first.integer { [range[0] - 0.5, range[1] + 0.5] } else { range }), y, layers));
+    }
+    let names = selection.variable_list();
+    let opening = match (subjects.iter().all(|subject| subject.target().is_some()), subjects[0].run.model.dimension()) {
+        (true, 1) if subjects[0].integer => format!("The target's probabilities for {names}"),
+        (true, 1) => format!("The target density of {names}"),
+        (true, _) => format!("The target's marginal distribution of {names}"),
+        (false, 1) => format!("The target density of {names}, relative to its highest point"),
+        (false, _) => format!("The target density along {names}, with the other variables at the medians of their draws"),
+    };
+    let (caption, alt) = (format!("{opening}.{}", selection.omissions()), alt_text(&opening, findings));
+    Ok(Figure { grid: Grid::wrap(panels), caption, alt })
+}
+
+fn contour_figure(selection: &Selection, subjects: &[Subject]) -> Option<Figure> {
+    if selection.variables.len() != 2 {
+        return None;
+    }
+    let panels = subjects.as_chunks::<2>().0.iter().map(|[a, b]| {
+        let ranges = [a, b].map(|subject| value_range(subject, subjects));
+        let layers = vec![contours([a, b], ranges, INK)?.mark.unnamed()];
+        Some(Panel { title: selection.run_title(a), ..Panel::new(a.axis(ranges[0]), b.axis(ranges[1]), layers) })
+    });
+    let grid = Grid::square(panels.collect::<Option<_>>()?);
+    let opening = format!("The joint density of {}, as {CONTOURS}", selection.variable_list());
+    let findings = subjects.iter().map(|subject| {
+        let [low, high] = subject.bulk();
+        let [low, high] = [low, high].map(|end| number_within(end, high - low));
+        (selection.title(subject), format!("nearly all of the mass lies between {low} and {high}"))
+    });
+    Some(Figure { grid, caption: format!("{opening}."), alt: alt_text(&opening, findings) })
+}
+
+/// Where no exact law is known: the formula itself along one variable, scaled to a peak of 1.
+fn slice(subject: &Subject, range: [f64; 2]) -> Result<Vec<Point>> {
+    let mut point = subject.middle_state();
+    if subject.index >= point.len() {
+        let error = Error::new(format!("the target has no formula for the density of `{}`", subject.name));
+        return Err(error.hint("a figure of kind `histogram` shows its draws"));
+    }
+    let mut machine = Machine::new(&subject.run.model);
+    let log_density = |x| {
+        point[subject.index] = x;
+        machine.log_density_at(&point)
+    };
+    let logs = sampled(log_density, subject, range, &[order_statistic(&subject.sample, 0.5)]);
+    let highest = extent(logs.iter().map(|point| point[1]))[1];
+    Ok(logs.into_iter().map(|[x, log]| [x, exp(log - highest)]).collect())
+}
+
+fn describe_peaks(curve: &[Point], subject: &Subject, range: [f64; 2]) -> String {
+    let show = |x: f64| number_within(if x.abs() < 0.002 * (range[1] - range[0]) { 0.0 } else { x }, range[1] - range[0]);
+    let top = subject.peak(curve);
+    // A peak counts once the curve has fallen clearly below it, so that rounding makes none.
+    let (mut peaks, mut summit, mut valley) = (Vec::new(), None::<Point>, 0.0_f64);
+    for &[x, y] in curve.iter().chain(&[[f64::NAN, 0.0]]) {
+        match summit {
+            Some([place, height]) if y < height - 0.02 * top => {
+                peaks.push(show(place));
+                (summit, valley) = (None, y);
+            }
+            Some([_, height]) if y > height => summit = Some([x, y]),
+            None if y > valley + 0.02 * top => summit = Some([x, y]),
+            Some(_) => {}
+            None => valley = valley.min(y),
+        }
+    }
+    let level = curve.iter().filter(|point| point[1] > 0.0).all(|point| point[1] > 0.98 * top);
+    let shape = match peaks.len() {
+        count if count == 0 || level => "it is level".into(),
+        1 => format!("it is highest near {}", peaks[0]),
+        count => format!("it has {count} peaks, near {}", listed(peaks)),
+    };
+    format!("between {} and {} {shape}", show(range[0]), show(range[1]))
+}
