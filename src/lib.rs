@@ -1,33 +1,23 @@
 //! Reproducible reports for teaching Metropolis-Hastings sampling.
 
-pub mod error;
-
-pub mod files;
-
-pub mod math;
-
-pub mod distribution;
-
-pub mod formula;
-
-pub mod model;
-
-pub mod sampler;
-
-pub mod diagnostics;
-
-pub mod exact;
-
+pub mod analysis;
+pub mod build;
 pub mod case;
-
-pub mod figure;
-
-pub mod document;
-
-pub mod handout;
-
-pub mod diff;
-
-pub mod project;
-
 pub mod cli;
+pub mod diagnostics;
+pub mod diff;
+pub mod distribution;
+pub mod document;
+pub mod draws;
+pub mod error;
+pub mod exact;
+pub mod figure;
+pub mod files;
+pub mod formula;
+pub mod handout;
+pub mod math;
+pub mod model;
+mod numerals;
+pub mod project;
+mod report;
+pub mod sampler;

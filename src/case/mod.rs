@@ -12,10 +12,13 @@ use indexmap::IndexMap;
 
 pub use names::{case_names, check_case_name};
 
-use crate::error::{Place, Result, Source};
+use crate::error::{Error, Place, Result, Source};
 use crate::formula::{Definition, Definitions, Formula};
 use crate::math::Stream;
 use crate::model::{Model, SamplerSpec, TargetSpec};
+
+/// The most bars in a histogram.
+pub const MOST_BINS: usize = 1_000;
 
 /// The judgement on one run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,6 +78,13 @@ pub struct Run {
     pub place: Place,
 }
 
+impl Run {
+    /// How many steps take a few milliseconds, after which progress is worth reporting.
+    pub fn steps_between_reports(&self) -> usize {
+        (2_000_000 / (self.model.density_cost() * self.model.updates.len()).max(1)).max(1)
+    }
+}
+
 /// Runs that differ in one constant.
 #[derive(Clone, Debug)]
 pub struct Sweep {
@@ -109,6 +119,19 @@ impl Case {
         Stream::new(self.seed, &self.name, &run.stream, chain)
     }
 
+    /// Where the run with this name is in [`Self::runs`].
+    pub fn run_position(&self, name: &str) -> Result<usize> {
+        self.runs.iter().position(|run| run.name == name).ok_or_else(|| {
+            let error = Error::new(format!("the case `{}` has no run `{name}`", self.name));
+            match self.sweeps.iter().find(|sweep| sweep.name == name) {
+                Some(sweep) => {
+                    error.hint(format!("it is a sweep, whose runs are `{name}_1` to `{name}_{}`", sweep.values.len()))
+                }
+                None => error.suggest(name, self.runs.iter().map(|run| &run.name)),
+            }
+        })
+    }
+
     /// The settings for a variable; an element such as `x[2]` falls back on its array's.
     pub fn axis(&self, name: &str) -> Axis {
         let of_array = || {
@@ -130,7 +153,11 @@ impl Case {
     /// The model of `sweep` at any value of its constant.
     pub fn model_at(&self, sweep: &Sweep, value: f64) -> Result<Model> {
         let run = &self.runs[sweep.runs.start];
-        Model::compile(&with_constant(&self.definitions, &sweep.constant, value, &run.place), &self.target, &run.sampler)
+        Model::compile(
+            &with_constant(&self.definitions, &sweep.constant, value, &run.place),
+            &self.target,
+            &run.sampler,
+        )
     }
 }
 

@@ -13,10 +13,15 @@ const DEVICES: [&str; 4] = ["con", "prn", "aux", "nul"];
 pub fn check_case_name(name: &str) -> Result<()> {
     const LONGEST: usize = 100;
     let lower = name.to_lowercase();
-    let is_port = lower.len() == 4 && (lower.starts_with("com") || lower.starts_with("lpt")) && lower.ends_with(|last: char| last.is_ascii_digit());
-    let is_plain = |character: char| character.is_alphanumeric() || matches!(character, '_' | '-' | '\u{300}'..='\u{36f}');
+    let is_port = lower.len() == 4
+        && (lower.starts_with("com") || lower.starts_with("lpt"))
+        && lower.ends_with(|last: char| last.is_ascii_digit());
+    let is_plain =
+        |character: char| character.is_alphanumeric() || matches!(character, '_' | '-' | '\u{300}'..='\u{36f}');
     let cause = if !name.starts_with(char::is_alphanumeric) || !name.chars().all(is_plain) || name.len() > LONGEST {
-        format!("a name starts with a letter or digit, has only these, `_` and `-`, and is at most {LONGEST} bytes long")
+        format!(
+            "a name starts with a letter or digit, has only these, `_` and `-`, and is at most {LONGEST} bytes long"
+        )
     } else if lower == "report" || lower == "sha256sums" {
         "the output has a file of that name".into()
     } else if is_port || DEVICES.contains(&lower.as_str()) {
@@ -31,7 +36,9 @@ pub fn check_case_name(name: &str) -> Result<()> {
 pub fn case_names(inputs: &Inputs, faults: &mut Faults) -> Vec<String> {
     let mut names: Vec<String> = Vec::new();
     for path in inputs.files.keys() {
-        let Some((name, extension)) = path.strip_prefix("cases/").and_then(|file| file.rsplit_once('.')) else { continue };
+        let Some((name, extension)) = path.strip_prefix("cases/").and_then(|file| file.rsplit_once('.')) else {
+            continue;
+        };
         if name.contains('/') || !extension.eq_ignore_ascii_case("toml") {
             continue;
         }
@@ -57,11 +64,13 @@ impl Namespace {
     }
 
     pub fn declare(&mut self, name: &str, kind: &'static str, place: &Place) -> Result<()> {
-        let is_acceptance_name = name.strip_suffix("_new").or(name.strip_suffix("_old")).is_some_and(|stem| {
-            matches!(stem, "p" | "x") || self.kind(stem) == Some(VARIABLE)
-        });
+        let is_acceptance_name = name
+            .strip_suffix("_new")
+            .or(name.strip_suffix("_old"))
+            .is_some_and(|stem| matches!(stem, "p" | "x") || self.kind(stem) == Some(VARIABLE));
         let error = if !formula::is_name(name) {
-            Error::new(format!("`{name}` cannot be used in a formula")).hint("a name starts with a letter, and has only letters, digits and `_`")
+            Error::new(format!("`{name}` cannot be used in a formula"))
+                .hint("a name starts with a letter, and has only letters, digits and `_`")
         } else if formula::is_reserved(name) || is_acceptance_name || matches!(name, "q_forward" | "q_back") {
             Error::new(format!("`{name}` already has a meaning in formulas")).hint("choose another name")
         } else if let Some(other) = self.0.insert(name.into(), kind) {

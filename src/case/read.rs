@@ -6,14 +6,13 @@ use super::data::Data;
 use super::names::{COLUMN, CONSTANT, DERIVED, Namespace, VARIABLE};
 use super::run::{self, Settings};
 use super::toml_value::{self, Table, Value};
-use super::{Axis, Case, with_constant};
+use super::{Axis, Case, MOST_BINS, with_constant};
 use crate::error::{self, Error, Faults, Result};
 use crate::files::Inputs;
 use crate::formula::{Compiler, Definition, Definitions, Formula, Shape};
 use crate::model::{self, TargetSpec, VariableSpec};
 
 const KEYS: [&str; 9] = ["title", "order", "seed", "data", "constants", "target", "define", "figures", "run"];
-const MOST_BINS: usize = 1_000;
 
 impl Case {
     /// Reads `cases/NAME.toml`, and reports all its faults together.
@@ -24,7 +23,8 @@ impl Case {
         let parsed = toml_value::parse(&source)?;
         let mut faults = Faults::default();
         let case = Value::root(&source, &parsed).table(&KEYS, &mut faults).and_then(|top| {
-            let mut reader = Reader { inputs, faults: &mut faults, names: Namespace::default(), definitions: Definitions::new() };
+            let mut reader =
+                Reader { inputs, faults: &mut faults, names: Namespace::default(), definitions: Definitions::new() };
             reader.case(name, &source, &top)
         });
         faults.finish()?;
@@ -44,7 +44,9 @@ impl Reader<'_> {
         let title = top.optional("title", self.faults, Value::line).unwrap_or_else(|| title_from(name));
         let order = top.optional("order", self.faults, Value::number);
         let seed = top.optional("seed", self.faults, |value| value.whole(0, u64::MAX)).unwrap_or(1);
-        let target = top.required("target", "[target]", self.faults, |value| Ok(value.clone())).and_then(|value| self.target(&value));
+        let target = top
+            .required("target", "[target]", self.faults, |value| Ok(value.clone()))
+            .and_then(|value| self.target(&value));
         self.define(top, "constants", CONSTANT, Definition::Constant);
         self.define(top, "define", DERIVED, Definition::Derived);
         let data = top.get("data").map(|value| self.data(value));
@@ -54,7 +56,10 @@ impl Reader<'_> {
         });
         let variables = target.as_ref().map(|target| &target.variables[..]);
         let blocks = blocks.unwrap_or_default();
-        let settings: Vec<Settings> = blocks.iter().filter_map(|block| Settings::read(block, variables, &self.names, &self.definitions, self.faults)).collect();
+        let settings: Vec<Settings> = blocks
+            .iter()
+            .filter_map(|block| Settings::read(block, variables, &self.names, &self.definitions, self.faults))
+            .collect();
         // Without its data or its target, every formula would seem to be at fault.
         let data = data.transpose().map_err(|error| self.faults.push(error)).ok()?;
         let target = target?;
@@ -70,12 +75,29 @@ impl Reader<'_> {
         }
         let (runs, sweeps) = run::compile(&settings, &self.definitions, &target, self.faults);
         let mut shown: Vec<String> = target.variables.iter().map(|variable| variable.name.clone()).collect();
-        shown.extend(all_names.iter().filter(|(_, definition)| matches!(definition, Definition::Derived(_))).map(|(name, _)| name.clone()));
+        shown.extend(
+            all_names
+                .iter()
+                .filter(|(_, definition)| matches!(definition, Definition::Derived(_)))
+                .map(|(name, _)| name.clone()),
+        );
         shown.extend(sweeps.iter().map(|sweep| sweep.constant.clone()));
         shown.extend(runs.iter().flat_map(|run| &run.model.coordinates).map(|coordinate| coordinate.name.clone()));
         let axes = self.axes(top, &shown.into_iter().collect());
         let definitions = std::mem::take(&mut self.definitions);
-        Some(Case { name: name.into(), title, order, seed, source: source.clone(), data, definitions, target, axes, runs, sweeps })
+        Some(Case {
+            name: name.into(),
+            title,
+            order,
+            seed,
+            source: source.clone(),
+            data,
+            definitions,
+            target,
+            axes,
+            runs,
+            sweeps,
+        })
     }
 
     fn target(&mut self, value: &Value) -> Option<TargetSpec> {
@@ -89,23 +111,36 @@ impl Reader<'_> {
         let example = "support = { x = [-inf, inf] }";
         let support = table.required("support", example, self.faults, |value| match value.entries() {
             Ok(entries) if !entries.is_empty() => Ok(entries),
-            _ => Err(value.fault("`support` must name the variables and give their ends").hint(format!("write `{example}`"))),
+            _ => Err(value
+                .fault("`support` must name the variables and give their ends")
+                .hint(format!("write `{example}`"))),
         })?;
         let variables = support.iter().map(|entry| {
             self.names.declare(entry.key, VARIABLE, &entry.key_place)?;
             let [low, high] = entry.pair()?;
-            Ok(VariableSpec { name: entry.key.into(), low: low.formula()?, high: high.formula()?, integer: false, size: None })
+            Ok(VariableSpec {
+                name: entry.key.into(),
+                low: low.formula()?,
+                high: high.formula()?,
+                integer: false,
+                size: None,
+            })
         });
         let variables = error::all(variables);
         let mut variables = self.faults.keep(variables)?;
         let position = |name: &str, place: &error::Place| {
-            let unknown = || Error::new(format!("`{name}` is not in `support`")).at(place).suggest(name, support.iter().map(|entry| entry.key));
+            let unknown = || {
+                Error::new(format!("`{name}` is not in `support`"))
+                    .at(place)
+                    .suggest(name, support.iter().map(|entry| entry.key))
+            };
             support.iter().position(|entry| entry.key == name).ok_or_else(unknown)
         };
-        let integers = error::all(table.get("integer").map(Value::one_or_more).unwrap_or_default().iter().map(|item| {
-            variables[position(item.text()?, &item.place)?].integer = true;
-            Ok(())
-        }));
+        let integers =
+            error::all(table.get("integer").map(Value::one_or_more).unwrap_or_default().iter().map(|item| {
+                variables[position(item.text()?, &item.place)?].integer = true;
+                Ok(())
+            }));
         let sizes = table.get("size").map_or(Ok(Vec::new()), Value::entries).and_then(|entries| {
             error::all(entries.iter().map(|entry| {
                 variables[position(entry.key, &entry.key_place)?].size = Some(entry.formula()?);
@@ -123,7 +158,8 @@ impl Reader<'_> {
             let formula = entry.formula().inspect_err(|error| self.faults.push(error.clone()));
             if self.faults.keep(self.names.declare(entry.key, kind, &entry.key_place)).is_some() {
                 // Each use of a faulty formula repeats its one error, which is reported once.
-                self.definitions.insert(entry.key.into(), formula.map_or_else(|error| Definition::Column(Err(error)), definition));
+                self.definitions
+                    .insert(entry.key.into(), formula.map_or_else(|error| Definition::Column(Err(error)), definition));
             }
         }
     }
@@ -133,7 +169,12 @@ impl Reader<'_> {
         let given = value.text()?.replace('\\', "/");
         let path = format!("cases/{}", given.trim_start_matches("./"));
         let Some(source) = self.inputs.source(&path)? else {
-            let beside = self.inputs.files.keys().filter_map(|path| path.strip_prefix("cases/")).filter(|file| !file.ends_with(".toml"));
+            let beside = self
+                .inputs
+                .files
+                .keys()
+                .filter_map(|path| path.strip_prefix("cases/"))
+                .filter(|file| !file.ends_with(".toml"));
             let error = value.fault(format!("there is no file `{given}` in `cases/`")).suggest(&given, beside);
             return Err(error.hint("put the data beside the case file, or in a folder under `cases/`"));
         };
@@ -153,15 +194,23 @@ impl Reader<'_> {
         let mut axes = IndexMap::new();
         for entry in top.optional("figures", self.faults, Value::entries).unwrap_or_default() {
             if !shown.contains(entry.key) && (self.faults.is_empty() || !entry.key.contains('[')) {
-                self.faults.push(Error::new(format!("there is no variable `{}` to draw", entry.key)).at(&entry.key_place).suggest(entry.key, shown));
+                self.faults.push(
+                    Error::new(format!("there is no variable `{}` to draw", entry.key))
+                        .at(&entry.key_place)
+                        .suggest(entry.key, shown),
+                );
             }
             let Some(table) = entry.table(&["range", "bins", "label"], self.faults) else { continue };
-            let range = table.optional("range", self.faults, |value| match constant_numbers(value, &self.definitions)?[..] {
-                [low, high] if low < high && (high - low).is_finite() => Ok([low, high]),
-                _ => Err(value.fault("`range` needs two finite numbers, the lower first")),
-            });
+            let range =
+                table.optional("range", self.faults, |value| match constant_numbers(value, &self.definitions)?[..] {
+                    [low, high] if low < high && (high - low).is_finite() => Ok([low, high]),
+                    _ => Err(value.fault("`range` needs two finite numbers, the lower first")),
+                });
             let bins = table.optional("bins", self.faults, |value| value.count(1, MOST_BINS));
-            axes.insert(entry.key.into(), Axis { range, bins, label: table.optional("label", self.faults, Value::line) });
+            axes.insert(
+                entry.key.into(),
+                Axis { range, bins, label: table.optional("label", self.faults, Value::line) },
+            );
         }
         axes
     }

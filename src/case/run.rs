@@ -10,8 +10,21 @@ use crate::error::{self, Error, Faults, Place, Result};
 use crate::formula::{Definition, Definitions, Formula};
 use crate::model::{Model, PerVariable, Rule, SamplerSpec, TargetSpec, VariableSpec};
 
-const KEYS: [&str; 13] =
-    ["name", "proposal", "acceptance", "update", "start", "steps", "burn_in", "thin", "chains", "stream", "sweep", "report", "expect"];
+const KEYS: [&str; 13] = [
+    "name",
+    "proposal",
+    "acceptance",
+    "update",
+    "start",
+    "steps",
+    "burn_in",
+    "thin",
+    "chains",
+    "stream",
+    "sweep",
+    "report",
+    "expect",
+];
 
 /// The most numbers that a case may draw: steps × chains × quantities, over all its runs.
 const MOST_DRAWS: usize = 100_000_000;
@@ -35,25 +48,39 @@ pub struct Settings {
 
 impl Settings {
     /// `variables` is absent where the target is at fault.
-    pub fn read(block: &Value, variables: Option<&[VariableSpec]>, names: &Namespace, definitions: &Definitions, faults: &mut Faults) -> Option<Self> {
+    pub fn read(
+        block: &Value,
+        variables: Option<&[VariableSpec]>,
+        names: &Namespace,
+        definitions: &Definitions,
+        faults: &mut Faults,
+    ) -> Option<Self> {
         let table = block.table(&KEYS, faults)?;
         let name = table.required("name", "name = \"walk\"", faults, |value| Ok((value.line()?, value.place.clone())));
-        let proposal = table.required("proposal", "proposal = \"normal(x, sd = 1)\"", faults, |value| per_variable(value, variables));
+        let proposal = table
+            .required("proposal", "proposal = \"normal(x, sd = 1)\"", faults, |value| per_variable(value, variables));
         let starts = table.required("start", "start = 0", faults, |value| match value.one_or_more() {
-            starts if (1..=MOST_CHAINS).contains(&starts.len()) => error::all(starts.iter().map(|start| per_variable(start, variables))),
+            starts if (1..=MOST_CHAINS).contains(&starts.len()) => {
+                error::all(starts.iter().map(|start| per_variable(start, variables)))
+            }
             _ => Err(value.fault(format!("a list of starts needs 1 to {MOST_CHAINS} entries, one for each chain"))),
         });
-        let steps = table.required("steps", "steps = 10_000", faults, |value| Ok((value.count(2, MOST_DRAWS)?, value.place.clone())));
+        let steps = table.required("steps", "steps = 10_000", faults, |value| {
+            Ok((value.count(2, MOST_DRAWS)?, value.place.clone()))
+        });
         let length = steps.as_ref().map_or(MOST_DRAWS, |steps| steps.0);
         let burn_in = table.optional("burn_in", faults, |value| burn_in(value, length)).unwrap_or(BurnIn::States(0));
         let thin = table.optional("thin", faults, |value| value.count(1, length)).unwrap_or(1);
         let listed = starts.as_ref().map_or(1, Vec::len);
         let chains = table.optional("chains", faults, |value| match value.count(1, MOST_CHAINS)? {
             chains if listed == 1 || chains == listed => Ok(chains),
-            chains => Err(value.fault(format!("there are {listed} starts for {chains} chains")).hint("give one start, or one for each chain")),
+            chains => Err(value
+                .fault(format!("there are {listed} starts for {chains} chains"))
+                .hint("give one start, or one for each chain")),
         });
         let rule = table.optional("acceptance", faults, |value| rule(value, definitions)).unwrap_or(Rule::Hastings);
-        let one_at_a_time = table.optional("update", faults, |value| value.word(&[("joint", false), ("each", true)])).unwrap_or(false);
+        let one_at_a_time =
+            table.optional("update", faults, |value| value.word(&[("joint", false), ("each", true)])).unwrap_or(false);
         let stream = table.optional("stream", faults, Value::line);
         let report = table.optional("report", faults, |value| report(value, definitions)).unwrap_or_default();
         let sweep = table.get("sweep").map(|value| faults.keep(sweep(value, names, definitions)));
@@ -101,7 +128,12 @@ impl Settings {
 }
 
 /// The runs and sweeps of all the blocks that have no fault.
-pub fn compile(blocks: &[Settings], definitions: &Definitions, target: &TargetSpec, faults: &mut Faults) -> (Vec<Run>, Vec<Sweep>) {
+pub fn compile(
+    blocks: &[Settings],
+    definitions: &Definitions,
+    target: &TargetSpec,
+    faults: &mut Faults,
+) -> (Vec<Run>, Vec<Sweep>) {
     let (mut runs, mut sweeps) = (Vec::<Run>::new(), Vec::new());
     let (mut names, mut draws) = (Vec::<String>::new(), 0_usize);
     for block in blocks {
@@ -111,18 +143,28 @@ pub fn compile(blocks: &[Settings], definitions: &Definitions, target: &TargetSp
         }
         let compiled = error::all((0..block.run_count()).map(|index| block.run(index, definitions, target)));
         let compiled = faults.keep(compiled).unwrap_or_default();
-        for name in [&block.name].into_iter().chain(compiled.iter().filter(|run| run.parameter.is_some()).map(|run| &run.name)) {
+        for name in
+            [&block.name].into_iter().chain(compiled.iter().filter(|run| run.parameter.is_some()).map(|run| &run.name))
+        {
             if let Some(other) = names.iter().find(|other| other.to_lowercase() == name.to_lowercase()) {
-                let message = if other == name { format!("two runs are named `{name}`") } else { format!("the runs `{other}` and `{name}` differ only by letter case") };
+                let message = if other == name {
+                    format!("two runs are named `{name}`")
+                } else {
+                    format!("the runs `{other}` and `{name}` differ only by letter case")
+                };
                 faults.push(Error::new(message).at(&block.name_place).hint("rename one of them"));
                 break;
             }
             names.push(name.clone());
         }
         let before = draws;
-        draws += compiled.iter().map(|run| run.steps * run.chains * (run.model.dimension() + run.model.derived.len())).sum::<usize>();
+        draws += compiled
+            .iter()
+            .map(|run| run.steps * run.chains * (run.model.dimension() + run.model.derived.len()))
+            .sum::<usize>();
         if draws > MOST_DRAWS && before <= MOST_DRAWS {
-            let error = Error::new(format!("this case would draw {draws} numbers or more, and the limit is {MOST_DRAWS}"));
+            let error =
+                Error::new(format!("this case would draw {draws} numbers or more, and the limit is {MOST_DRAWS}"));
             faults.push(error.at(&block.steps_place).hint("the count is steps × chains × variables, over all runs"));
         }
         if let Some((constant, values, place)) = &block.sweep {
@@ -130,7 +172,12 @@ pub fn compile(blocks: &[Settings], definitions: &Definitions, target: &TargetSp
                 faults.push(Error::new(format!("`{constant}` is swept, but this run does not use it")).at(place));
             }
             let positions = runs.len()..runs.len() + compiled.len();
-            sweeps.push(Sweep { name: block.name.clone(), constant: constant.clone(), values: values.clone(), runs: positions });
+            sweeps.push(Sweep {
+                name: block.name.clone(),
+                constant: constant.clone(),
+                values: values.clone(),
+                runs: positions,
+            });
         }
         runs.extend(compiled);
     }
@@ -141,9 +188,15 @@ impl Settings {
     /// Whether any formula that the run reads, however indirectly, has this name in it.
     fn mentions(&self, name: &str, definitions: &Definitions, target: &TargetSpec) -> bool {
         let SamplerSpec { proposal, rule, starts, report, .. } = &*self.sampler;
-        let mut waiting: Vec<&Formula> = starts.iter().chain([proposal]).flat_map(PerVariable::formulas).chain(report).collect();
+        let mut waiting: Vec<&Formula> =
+            starts.iter().chain([proposal]).flat_map(PerVariable::formulas).chain(report).collect();
         waiting.push(&target.formula);
-        waiting.extend(target.variables.iter().flat_map(|variable| [&variable.low, &variable.high].into_iter().chain(&variable.size)));
+        waiting.extend(
+            target
+                .variables
+                .iter()
+                .flat_map(|variable| [&variable.low, &variable.high].into_iter().chain(&variable.size)),
+        );
         waiting.extend(if let Rule::Formula(formula) = rule { Some(formula) } else { None });
         let mut seen = std::collections::HashSet::new();
         while let Some(formula) = waiting.pop() {
@@ -167,7 +220,11 @@ fn per_variable(value: &Value, variables: Option<&[VariableSpec]>) -> Result<Per
         None => entries.iter().map(|entry| entry.key).collect(),
     };
     error::all(entries.iter().filter(|entry| !names.contains(&entry.key)).map(|entry| {
-        Err::<(), _>(Error::new(format!("the target has no variable `{}`", entry.key)).at(&entry.key_place).suggest(entry.key, &names))
+        Err::<(), _>(
+            Error::new(format!("the target has no variable `{}`", entry.key))
+                .at(&entry.key_place)
+                .suggest(entry.key, &names),
+        )
     }))?;
     let formulas = names.iter().map(|&name| match entries.iter().find(|entry| entry.key == name) {
         Some(entry) => Ok((name.to_string(), entry.formula()?)),
@@ -180,9 +237,13 @@ fn burn_in(value: &Value, steps: usize) -> Result<BurnIn> {
     if value.text().is_ok() {
         return value.word(&[("auto", BurnIn::Auto)]);
     }
-    let states = value.count(0, usize::MAX).map_err(|_| value.fault("`burn_in` must be a whole number of states, or \"auto\""))?;
+    let states = value
+        .count(0, usize::MAX)
+        .map_err(|_| value.fault("`burn_in` must be a whole number of states, or \"auto\""))?;
     if states + 1 >= steps {
-        return Err(value.fault(format!("a burn-in of {states} states leaves no move of a chain of {steps}")).hint("lower `burn_in`, or raise `steps`"));
+        return Err(value
+            .fault(format!("a burn-in of {states} states leaves no move of a chain of {steps}"))
+            .hint("lower `burn_in`, or raise `steps`"));
     }
     Ok(BurnIn::States(states))
 }
@@ -192,11 +253,16 @@ fn rule(value: &Value, definitions: &Definitions) -> Result<Rule> {
     match text {
         "hastings" => Ok(Rule::Hastings),
         "metropolis" => Ok(Rule::Metropolis),
-        _ if !text.is_empty() && text.chars().all(|character| character.is_alphabetic() || " -".contains(character)) && !definitions.contains_key(text) => {
+        _ if !text.is_empty()
+            && text.chars().all(|character| character.is_alphabetic() || " -".contains(character))
+            && !definitions.contains_key(text) =>
+        {
             let error = value.fault(format!("unknown acceptance rule \"{text}\""));
             Err(match error::nearest(text, ["hastings", "metropolis"]) {
                 Some(meant) => error.hint(format!("did you mean `{meant}`?")),
-                None => error.hint("write \"hastings\", \"metropolis\", or a formula such as \"p_new / (p_new + p_old)\""),
+                None => {
+                    error.hint("write \"hastings\", \"metropolis\", or a formula such as \"p_new / (p_new + p_old)\"")
+                }
             })
         }
         _ => value.formula().map(Rule::Formula),
@@ -210,7 +276,9 @@ fn report(value: &Value, definitions: &Definitions) -> Result<Vec<Formula>> {
         (_, Some(Definition::Derived(_) | Definition::Column(Err(_)))) => item.formula(),
         (name, _) => {
             let defined = definitions.iter().filter(|(_, definition)| matches!(definition, Definition::Derived(_)));
-            Err(item.fault(format!("`{name}` is not a name under [define]")).suggest(name, defined.map(|(name, _)| name)))
+            Err(item
+                .fault(format!("`{name}` is not a name under [define]"))
+                .suggest(name, defined.map(|(name, _)| name)))
         }
     }))
 }
@@ -218,11 +286,17 @@ fn report(value: &Value, definitions: &Definitions) -> Result<Vec<Formula>> {
 fn sweep(value: &Value, names: &Namespace, definitions: &Definitions) -> Result<(String, Vec<f64>, Place)> {
     let entries = value.entries().unwrap_or_default();
     let [entry] = &entries[..] else {
-        return Err(value.fault("`sweep` takes one constant and its values").hint("write `sweep = { step = [0.1, 1, 10] }`"));
+        return Err(value
+            .fault("`sweep` takes one constant and its values")
+            .hint("write `sweep = { step = [0.1, 1, 10] }`"));
     };
     match names.kind(entry.key) {
         Some(CONSTANT) => {}
-        Some(kind) => return Err(Error::new(format!("only a constant can be swept, and `{}` is {kind}", entry.key)).at(&entry.key_place)),
+        Some(kind) => {
+            return Err(
+                Error::new(format!("only a constant can be swept, and `{}` is {kind}", entry.key)).at(&entry.key_place)
+            );
+        }
         None => Namespace::default().declare(entry.key, CONSTANT, &entry.key_place)?,
     }
     Ok((entry.key.into(), constant_numbers(entry, definitions)?, entry.key_place.clone()))

@@ -44,7 +44,13 @@ pub struct Value<'a> {
 
 impl<'a> Value<'a> {
     pub fn root(source: &'a Arc<Source>, value: &'a Spanned<DeValue<'a>>) -> Self {
-        Self { source, inner: value.get_ref(), key: "the case", key_place: source.place(0..0), place: source.place(0..0) }
+        Self {
+            source,
+            inner: value.get_ref(),
+            key: "the case",
+            key_place: source.place(0..0),
+            place: source.place(0..0),
+        }
     }
 
     pub fn fault(&self, message: impl Into<String>) -> Error {
@@ -67,10 +73,6 @@ impl<'a> Value<'a> {
         self.inner.is_table()
     }
 
-    pub fn is_list(&self) -> bool {
-        self.inner.is_array()
-    }
-
     pub fn text(&self) -> Result<&'a str> {
         self.inner.as_str().ok_or_else(|| self.mistyped("text in quotes"))
     }
@@ -87,7 +89,9 @@ impl<'a> Value<'a> {
     /// The meaning of one of a few words.
     pub fn word<T: Copy>(&self, words: &[(&str, T)]) -> Result<T> {
         let text = self.text()?;
-        let unknown = || self.fault(format!("`{}` cannot be \"{text}\"", self.key)).suggest(text, words.iter().map(|word| word.0));
+        let unknown = || {
+            self.fault(format!("`{}` cannot be \"{text}\"", self.key)).suggest(text, words.iter().map(|word| word.0))
+        };
         words.iter().find(|word| word.0 == text).map(|word| word.1).ok_or_else(unknown)
     }
 
@@ -98,7 +102,9 @@ impl<'a> Value<'a> {
     pub fn number(&self) -> Result<f64> {
         let number = match self.inner {
             DeValue::Integer(_) => self.integer().map(|integer| integer as f64),
-            DeValue::Float(float) => float.as_str().parse().ok().filter(|number: &f64| number.is_finite() || float.as_str().ends_with("inf")),
+            DeValue::Float(float) => {
+                float.as_str().parse().ok().filter(|number: &f64| number.is_finite() || float.as_str().ends_with("inf"))
+            }
             _ => return Err(self.mistyped("a number")),
         };
         number.ok_or_else(|| self.fault(format!("`{}` must be a number between -1e308 and 1e308, or `inf`", self.key)))
@@ -130,7 +136,10 @@ impl<'a> Value<'a> {
 
     pub fn list(&self) -> Result<Vec<Self>> {
         let items = self.inner.as_array().ok_or_else(|| self.mistyped("a list in square brackets"))?;
-        Ok(items.iter().map(|item| Self { inner: item.get_ref(), place: self.source.place(item.span()), ..self.clone() }).collect())
+        Ok(items
+            .iter()
+            .map(|item| Self { inner: item.get_ref(), place: self.source.place(item.span()), ..self.clone() })
+            .collect())
     }
 
     /// A list's items, or this value alone.
@@ -160,7 +169,8 @@ impl<'a> Value<'a> {
         let entries = faults.keep(self.entries())?;
         let mut misspelt = Vec::new();
         for entry in entries.iter().filter(|entry| !keys.contains(&entry.key)) {
-            faults.push(Error::new(format!("unknown key `{}`", entry.key)).at(&entry.key_place).suggest(entry.key, keys));
+            faults
+                .push(Error::new(format!("unknown key `{}`", entry.key)).at(&entry.key_place).suggest(entry.key, keys));
             misspelt.extend(error::nearest(entry.key, keys.iter().copied()).map(String::from));
         }
         Some(Table { whole: self.clone(), entries, misspelt })
@@ -180,12 +190,23 @@ impl<'a> Table<'a> {
     }
 
     /// Reads a key if it is there. A fault is kept, and reads as an absent key.
-    pub fn optional<T>(&self, key: &str, faults: &mut error::Faults, read: impl FnOnce(&Value<'a>) -> Result<T>) -> Option<T> {
+    pub fn optional<T>(
+        &self,
+        key: &str,
+        faults: &mut error::Faults,
+        read: impl FnOnce(&Value<'a>) -> Result<T>,
+    ) -> Option<T> {
         faults.keep(read(self.get(key)?))
     }
 
     /// Reads a key that must be there; `example` shows it in use.
-    pub fn required<T>(&self, key: &str, example: &str, faults: &mut error::Faults, read: impl FnOnce(&Value<'a>) -> Result<T>) -> Option<T> {
+    pub fn required<T>(
+        &self,
+        key: &str,
+        example: &str,
+        faults: &mut error::Faults,
+        read: impl FnOnce(&Value<'a>) -> Result<T>,
+    ) -> Option<T> {
         if self.get(key).is_none() && !self.misspelt.iter().any(|meant| meant == key) {
             faults.push(self.whole.fault(format!("`{key}` is missing")).hint(format!("add, for example, `{example}`")));
         }

@@ -1,11 +1,11 @@
 //! `mhreport draws`.
 
-use std::io::{BufWriter, ErrorKind, Write, stdout};
+use std::io::{ErrorKind, stdout};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::progress::with_progress;
-use crate::build::draws;
+use crate::draws::write_csv;
 use crate::error::{Error, Result};
 use crate::project;
 
@@ -27,10 +27,8 @@ pub struct Arguments {
 impl Arguments {
     pub fn run(self, seed: Option<u64>) -> Result<ExitCode> {
         let inputs = project::load(&self.dir)?;
-        let mut out = BufWriter::with_capacity(1 << 16, stdout().lock());
-        let written =
-            with_progress(seed, &[], |options| draws(&inputs, &self.case, &self.run, options)?.write_csv(&mut out))?;
-        match written.and_then(|()| out.flush()) {
+        let mut out = stdout().lock();
+        match with_progress(seed, &[], |options| write_csv(&inputs, &self.case, &self.run, options, &mut out))? {
             // A reader such as `head` may stop when it has enough.
             Err(error) if error.kind() != ErrorKind::BrokenPipe => {
                 Err(Error::new(format!("cannot write the draws: {error}")))

@@ -3,8 +3,11 @@
 mod build;
 mod check;
 mod draws;
+mod handout;
 mod init;
 mod progress;
+mod watch;
+mod watch_server;
 
 use std::fmt::Display;
 use std::io::{Write, stderr, stdout};
@@ -43,6 +46,8 @@ enum Command {
     Build(build::Arguments),
     Check(check::Arguments),
     Draws(draws::Arguments),
+    Handout(handout::Arguments),
+    Watch(watch::Arguments),
     Init(init::Init),
     New(init::New),
 }
@@ -54,6 +59,8 @@ pub fn run() -> ExitCode {
         Command::Build(arguments) => arguments.run(seed),
         Command::Check(arguments) => arguments.run(seed),
         Command::Draws(arguments) => arguments.run(seed),
+        Command::Handout(arguments) => arguments.run(seed),
+        Command::Watch(arguments) => arguments.run(seed),
         Command::Init(arguments) => arguments.run(),
         Command::New(arguments) => arguments.run(),
     };

@@ -70,7 +70,8 @@ fn watcher(project: &Path, changes: Sender<()>) -> Result<RecommendedWatcher> {
     let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
         // Loading the inputs is itself an access, and a log in the project's folder is no input.
         let is_input = |path: &PathBuf| path.iter().any(|part| INPUT_ROOTS.iter().any(|root| part == *root));
-        let is_noise = |event: Event| event.kind.is_access() || !(event.need_rescan() || event.paths.iter().any(is_input));
+        let is_noise =
+            |event: Event| event.kind.is_access() || !(event.need_rescan() || event.paths.iter().any(is_input));
         if !event.is_ok_and(is_noise) {
             _ = changes.send(());
         }

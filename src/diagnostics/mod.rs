@@ -12,7 +12,7 @@ mod ranks;
 pub use autocovariance::autocorrelation;
 pub use convergence::{mcse_mean, mcse_quantile, rhat};
 pub use empirical::{ks_distance, quantile};
-pub use moments::correlation;
+pub use moments::correlations;
 
 use crate::error::Known;
 use moments::Spread;

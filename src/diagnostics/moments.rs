@@ -71,12 +71,29 @@ impl Spread {
     }
 }
 
-/// Pearson's correlation between two variables of the same chains, over the pooled draws.
-pub fn correlation(a: &[&[f64]], b: &[&[f64]]) -> Known<f64> {
-    require(a, 2)?;
-    require(b, 2)?;
-    let (spread_a, spread_b) = (Spread::of(a), Spread::of(b));
-    let pairs = a.iter().copied().flatten().zip(b.iter().copied().flatten());
-    let covariance = pairs.map(|(&x, &y)| spread_a.deviation(x) * spread_b.deviation(y)).sum::<f64>() / spread_a.count;
-    Ok((covariance / (spread_a.second_moment * spread_b.second_moment).sqrt()).clamp(-1.0, 1.0))
+/// Pearson's correlation between each pair of `variables` of the same chains, over the pooled draws.
+pub fn correlations(variables: &[Vec<&[f64]>]) -> Vec<Vec<Known<f64>>> {
+    // A block of every variable stays in the cache while all its pairs are multiplied.
+    const BLOCK: usize = 256;
+    let spreads: Vec<Spread> = variables.iter().map(|chains| Spread::of(chains)).collect();
+    let mut products = vec![vec![0.0; variables.len()]; variables.len()];
+    let mut blocks = vec![[0.0; BLOCK]; variables.len()];
+    for (chain, first) in variables.first().into_iter().flatten().enumerate() {
+        for start in (0..first.len()).step_by(BLOCK) {
+            for ((block, chains), spread) in blocks.iter_mut().zip(variables).zip(&spreads) {
+                *block = std::array::from_fn(|at| chains[chain].get(start + at).map_or(0.0, |&x| spread.deviation(x)));
+            }
+            for (row, a) in blocks.iter().enumerate() {
+                for (product, b) in products[row].iter_mut().zip(&blocks[..=row]) {
+                    *product += crate::math::sum(&std::array::from_fn::<_, BLOCK, _>(|at| a[at] * b[at]));
+                }
+            }
+        }
+    }
+    let usable: Vec<Known<()>> = variables.iter().map(|chains| require(chains, 2)).collect();
+    let correlation = |a: usize, b: usize| {
+        usable[a].clone().and(usable[b].clone())?;
+        Ok((products[a.max(b)][a.min(b)] / (products[a][a] * products[b][b]).sqrt()).clamp(-1.0, 1.0))
+    };
+    (0..variables.len()).map(|a| (0..variables.len()).map(|b| correlation(a, b)).collect()).collect()
 }

@@ -64,7 +64,8 @@ impl Distribution {
     pub fn is_valid(&self) -> bool {
         let [a, b, _] = self.parameters;
         let mut parameters = self.family.entry().parameters.iter().zip(self.parameters);
-        parameters.all(|(parameter, value)| parameter.domain.contains(value)) && (self.family != Family::Uniform || a < b)
+        parameters.all(|(parameter, value)| parameter.domain.contains(value))
+            && (self.family != Family::Uniform || a < b)
     }
 
     /// Says which parameter is outside its domain.

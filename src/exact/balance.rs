@@ -14,7 +14,11 @@ pub fn imbalance(flows: &Flows, here: f64, there: f64, reach: f64) -> f64 {
     }
     // Rounding moves the ends of a narrow proposal far from zero, and so its height.
     let rounding = 64.0 * f64::EPSILON * (here.abs() + there.abs() + flows.log_q.abs());
-    if gap.abs() < rounding || gap.abs() < (16.0 * math::ulp(reach) * math::exp(flows.log_q)).min(1e-4) { 0.0 } else { gap }
+    if gap.abs() < rounding || gap.abs() < (16.0 * math::ulp(reach) * math::exp(flows.log_q)).min(1e-4) {
+        0.0
+    } else {
+        gap
+    }
 }
 
 /// The first update that breaks detailed balance along short chains on a stream of their own.
@@ -31,13 +35,15 @@ pub fn first_unbalanced_update(model: &Model) -> Result<Option<usize>> {
         for _ in 0..steps {
             let mut unbalanced = None;
             chain.step(|machine, update, decision| {
-                let reach = machine.state()[update.coordinates.clone()].iter().fold(0.0, |reach: f64, x| reach.max(x.abs()));
+                let reach =
+                    machine.state()[update.coordinates.clone()].iter().fold(0.0, |reach: f64, x| reach.max(x.abs()));
                 if decision.log_density.is_finite()
                     && let Ok(flows) = machine.flows(update)
                     && flows.log_q.is_finite()
                     && imbalance(&flows, machine.log_density(), decision.log_density, reach).abs() > 1e-6
                 {
-                    unbalanced = unbalanced.or(model.updates.iter().position(|other| other.coordinates == update.coordinates));
+                    unbalanced =
+                        unbalanced.or(model.updates.iter().position(|other| other.coordinates == update.coordinates));
                 }
             })?;
             if unbalanced.is_some() {

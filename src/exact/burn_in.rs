@@ -75,12 +75,14 @@ fn extended(mesh: &Mesh, model: &Model, lowest: f64, highest: f64) -> Mesh {
     let count = mesh.cells.len() / 4;
     let mut machine = Machine::new(model);
     let mut beyond = |end: f64, start: f64| -> Vec<f64> {
-        let places = (1..=count + count / 6).map(|step| if step == count { start } else { end + (start - end) * step as f64 / count as f64 });
+        let places = (1..=count + count / 6)
+            .map(|step| if step == count { start } else { end + (start - end) * step as f64 / count as f64 });
         let mut places: Vec<f64> = places.filter(|&x| x != end && machine.start_log_density(&[x]).is_ok()).collect();
         places.dedup();
         places
     };
-    let mut stretches: Vec<Vec<f64>> = mesh.stretches().map(|cells| mesh.nodes[cells[0].node..=cells[cells.len() - 1].node + 1].to_vec()).collect();
+    let mut stretches: Vec<Vec<f64>> =
+        mesh.stretches().map(|cells| mesh.nodes[cells[0].node..=cells[cells.len() - 1].node + 1].to_vec()).collect();
     let (first, last) = (mesh.nodes[0], mesh.nodes[mesh.nodes.len() - 1]);
     stretches[0].splice(0..0, beyond(first, lowest.min(first)).into_iter().rev());
     stretches.last_mut().expect("a mesh has cells").extend(beyond(last, highest.max(last)));
@@ -122,7 +124,8 @@ pub(super) fn node_chain(model: &Model, mesh: &Mesh, extra: usize) -> Known<Tran
             let added = share_moves(&mut machine, mesh, x, row)?;
             if first < node && node < last {
                 let (left, right) = (x - mesh.nodes[node - 1], mesh.nodes[node + 1] - x);
-                let pull = (added / (left + right)).min(0.999_999_999 * (row[node - 1] * left).min(row[node + 1] * right));
+                let pull =
+                    (added / (left + right)).min(0.999_999_999 * (row[node - 1] * left).min(row[node + 1] * right));
                 row[node - 1] -= pull / left;
                 row[node + 1] -= pull / right;
             }
@@ -136,9 +139,11 @@ pub(super) fn node_chain(model: &Model, mesh: &Mesh, extra: usize) -> Known<Tran
 pub(super) fn continuous(model: &Model, mesh: &Mesh, law: &Marginal) -> Known<BurnInCurve> {
     let starts: Vec<_> = (0..model.start_count()).map(|start| start_points(model, start)).collect::<Known<_>>()?;
     let places = || starts.iter().flatten().map(|point| point.0);
-    let mesh = extended(mesh, model, places().fold(f64::INFINITY, f64::min), places().fold(f64::NEG_INFINITY, f64::max));
+    let mesh =
+        extended(mesh, model, places().fold(f64::INFINITY, f64::min), places().fold(f64::NEG_INFINITY, f64::max));
     // A single point is a state of its own: until the chain leaves it, the distance is 1.
-    let mut singles: Vec<f64> = starts.iter().filter(|points| points.len() <= 16).flatten().map(|point| point.0).collect();
+    let mut singles: Vec<f64> =
+        starts.iter().filter(|points| points.len() <= 16).flatten().map(|point| point.0).collect();
     singles.sort_by(f64::total_cmp);
     singles.dedup();
     if singles.len() > 200 {
@@ -160,7 +165,9 @@ pub(super) fn continuous(model: &Model, mesh: &Mesh, law: &Marginal) -> Known<Bu
             let cell = mesh.cell_at(x);
             match singles.iter().position(|&single| single == x) {
                 Some(single) if points.len() <= 16 => masses[nodes + single] += mass,
-                _ => (cell.node..).zip(cell.hats(x.clamp(cell.low, cell.high))).for_each(|(node, hat)| masses[node] += mass * hat),
+                _ => (cell.node..)
+                    .zip(cell.hats(x.clamp(cell.low, cell.high)))
+                    .for_each(|(node, hat)| masses[node] += mass * hat),
             }
         }
         masses

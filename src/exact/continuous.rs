@@ -56,7 +56,8 @@ impl<'a> Basis<'a> {
     fn law_of(&self, weight: &Weight, system: &System, ratio: Option<&[f64]>) -> Known<Arc<Marginal>> {
         let mut machine = Machine::new(self.model);
         let mut log_density = |x: f64| {
-            weight.apply(x, machine.log_density_at(&[x])) + ratio.map_or(0.0, |ratio| ln(system.mesh.interpolate(ratio, x).max(0.0)))
+            weight.apply(x, machine.log_density_at(&[x]))
+                + ratio.map_or(0.0, |ratio| ln(system.mesh.interpolate(ratio, x).max(0.0)))
         };
         let breaks: Vec<f64> = weight.knots().chain(system.mesh.nodes.iter().copied()).collect();
         let effort = Effort { per_decade: 2, tolerance: 1e-7, ..Effort::full(self.model.density_cost()) };
@@ -70,7 +71,9 @@ impl<'a> Basis<'a> {
         let scores = system.mesh.nodes.iter().map(|&x| self.law.normal_score(x).abs());
         match operator::stationary_ratio(&system.stiffness, &masses) {
             Some(ratio) if ratio.iter().zip(scores.clone()).all(|(&h, score)| h > 0.0 || score > 5.2) => {
-                let is_close = ratio.iter().zip(scores).all(|(&h, score)| if score < 3.0 { (h - 1.0).abs() < 0.02 } else { score > 5.2 || (0.2..5.0).contains(&h) });
+                let is_close = ratio.iter().zip(scores).all(|(&h, score)| {
+                    if score < 3.0 { (h - 1.0).abs() < 0.02 } else { score > 5.2 || (0.2..5.0).contains(&h) }
+                });
                 Ok((ratio, is_close))
             }
             // Far from the law, hat functions overshoot below zero. The node chain is cruder, but never does.
@@ -92,7 +95,10 @@ impl<'a> Basis<'a> {
                 return Ok((self, system));
             }
             let edges = [coordinate.low, coordinate.high];
-            let weight = self.weight.times(&ratio, &system.mesh, &self.law, edges, &mut |x| machine.log_density_at(&[x])).ok_or(NO_LAW)?;
+            let weight = self
+                .weight
+                .times(&ratio, &system.mesh, &self.law, edges, &mut |x| machine.log_density_at(&[x]))
+                .ok_or(NO_LAW)?;
             let law = self.law_of(&weight, &system, None)?;
             self = Self::new(self.model, weight, law);
             system = self.assemble(FIRST_CELLS).map_err(|_| NO_LAW)?;
@@ -118,7 +124,13 @@ impl<'a> Basis<'a> {
             scores: system.mesh.nodes.iter().map(|&x| law.normal_score(x).clamp(-8.0, 8.0)).collect(),
             is_cut_off: [true; 2],
         };
-        Ok(Level { system, operator, distance: if is_right { 0.0 } else { law.total_variation(target) }, law, acceptance_rate })
+        Ok(Level {
+            system,
+            operator,
+            distance: if is_right { 0.0 } else { law.total_variation(target) },
+            law,
+            acceptance_rate,
+        })
     }
 }
 
@@ -126,15 +138,21 @@ impl Level {
     /// The largest gap from another level, in probabilities and in moments over the sd.
     fn gap(&self, other: &Self) -> f64 {
         let moments = match (&self.law.mean, &other.law.mean, &self.law.sd, &other.law.sd) {
-            (Ok(mean), Ok(other_mean), Ok(sd), Ok(other_sd)) => (mean.value - other_mean.value).abs().max((sd.value - other_sd.value).abs()) / sd.value,
+            (Ok(mean), Ok(other_mean), Ok(sd), Ok(other_sd)) => {
+                (mean.value - other_mean.value).abs().max((sd.value - other_sd.value).abs()) / sd.value
+            }
             _ => 0.0,
         };
-        (self.acceptance_rate - other.acceptance_rate).abs().max((self.distance - other.distance).abs()).max(moments.min(WORST_AGREEMENT / 2.0))
+        (self.acceptance_rate - other.acceptance_rate)
+            .abs()
+            .max((self.distance - other.distance).abs())
+            .max(moments.min(WORST_AGREEMENT / 2.0))
     }
 
     fn agrees_with(&self, other: &Self) -> bool {
         let times = [self, other].map(|level| level.operator.plain_time(Observable::Score));
-        let times_agree = if let [Ok(own), Ok(other)] = times { (own - other).abs() < TIME_AGREEMENT * own } else { true };
+        let times_agree =
+            if let [Ok(own), Ok(other)] = times { (own - other).abs() < TIME_AGREEMENT * own } else { true };
         times_agree && self.gap(other) + self.system.quadrature_error < AGREEMENT
     }
 }
@@ -148,11 +166,19 @@ pub fn solve(model: &Model, target: &Arc<Marginal>, precision: Precision) -> Kno
     let mut system = basis.assemble(cells)?;
     let is_balanced = system.is_balanced;
     if !is_balanced {
-        let shift = basis.ratio(&system).map(|(ratio, _)| ratio.iter().zip(system.node_masses()).map(|(h, mass)| (h - 1.0).abs() * mass).sum::<f64>());
+        let shift = basis.ratio(&system).map(|(ratio, _)| {
+            ratio.iter().zip(system.node_masses()).map(|(h, mass)| (h - 1.0).abs() * mass).sum::<f64>()
+        });
         (basis, system) = match basis.converge(system) {
             Ok(converged) => converged,
             Err(reason) if shift.is_ok_and(|shift| shift > 0.05) => {
-                return Ok(Kernel::unsolved(LongRun::Wrong("the target does not stay in place under its moves, and no other law was found that does".into()), &reason));
+                return Ok(Kernel::unsolved(
+                    LongRun::Wrong(
+                        "the target does not stay in place under its moves, and no other law was found that does"
+                            .into(),
+                    ),
+                    &reason,
+                ));
             }
             Err(reason) => return Ok(Kernel::unsolved(Kernel::unbalanced(model, 0), &reason)),
         };
@@ -180,14 +206,17 @@ fn conclude(model: &Model, target: &Arc<Marginal>, fine: Level, coarse: Option<L
     let left_out = fine.law.cdf(nodes[0]) + fine.law.split(nodes[nodes.len() - 1]).1;
     let shared_error = fine.system.quadrature_error + 2.0 * left_out + target.error + 2e-6;
     let mut kernel = Kernel::unsolved(LongRun::Target, "");
-    let acceptance_rate = Estimate { value: fine.acceptance_rate.min(1.0), error: shared_error * fine.acceptance_rate.sqrt().min(1.0) };
+    let acceptance_rate =
+        Estimate { value: fine.acceptance_rate.min(1.0), error: shared_error * fine.acceptance_rate.sqrt().min(1.0) };
     kernel.acceptance_rate = Ok(acceptance_rate.against(cruder.acceptance_rate));
     (kernel.law, kernel.tv_to_target) = (Ok(Arc::clone(target)), Ok(Estimate::sharp(0.0)));
     if !Arc::ptr_eq(&fine.law, target) {
         let distance = Estimate { value: fine.distance, error: shared_error }.against(cruder.distance);
         kernel.long_run = match Kernel::unbalanced(model, 0) {
             wrong @ LongRun::Wrong(_) => wrong,
-            _ if distance.value > 3.0 * distance.error => LongRun::Wrong("the acceptance formula breaks detailed balance".into()),
+            _ if distance.value > 3.0 * distance.error => {
+                LongRun::Wrong("the acceptance formula breaks detailed balance".into())
+            }
             _ if distance.error < 1e-4 => LongRun::Target,
             unknown => unknown,
         };
@@ -205,12 +234,22 @@ fn with_errors(fine: &Level, cruder: &Level, shared_error: f64) -> Marginal {
     law.error += shared_error + fine.law.total_variation(&cruder.law);
     let (median, width) = (law.quantile(0.5), law.quantile(0.75) - law.quantile(0.25));
     let (low, high) = (law.quantile(1e-7), law.quantile(1.0 - 1e-7));
-    let tails = || fine.law.masses().filter(|point| point.0 < low || point.0 > high).map(|(x, mass)| ((x - median).abs(), mass));
+    let tails = || {
+        fine.law.masses().filter(|point| point.0 < low || point.0 > high).map(|(x, mass)| ((x - median).abs(), mass))
+    };
     let refine = |own: &Known<Estimate>, other: &Known<Estimate>, tail_error: &dyn Fn(f64) -> f64| {
-        let estimate = own.as_ref().ok().zip(other.as_ref().ok()).map(|(own, other)| own.against(other.value).widened(tail_error(own.value) + shared_error * width));
-        estimate.filter(|estimate| estimate.error < 0.05 * width).ok_or_else(|| "the long-run law's tails are too heavy for this to be computed".to_string())
+        let estimate = own
+            .as_ref()
+            .ok()
+            .zip(other.as_ref().ok())
+            .map(|(own, other)| own.against(other.value).widened(tail_error(own.value) + shared_error * width));
+        estimate
+            .filter(|estimate| estimate.error < 0.05 * width)
+            .ok_or_else(|| "the long-run law's tails are too heavy for this to be computed".to_string())
     };
     law.mean = refine(&fine.law.mean, &cruder.law.mean, &|_| tails().map(|(gap, mass)| gap * mass).sum());
-    law.sd = refine(&fine.law.sd, &cruder.law.sd, &|sd| tails().map(|(gap, mass)| gap * gap * mass).sum::<f64>() / (2.0 * sd));
+    law.sd = refine(&fine.law.sd, &cruder.law.sd, &|sd| {
+        tails().map(|(gap, mass)| gap * gap * mass).sum::<f64>() / (2.0 * sd)
+    });
     law
 }

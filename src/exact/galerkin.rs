@@ -55,12 +55,14 @@ impl System {
                 let chance = width * exp(flows.forward());
                 moved += chance;
                 let there = far.hats(to);
-                let gap = if needs_excess { imbalance(&flows, log_weight, weight.apply(to, log_density), x) } else { 0.0 };
+                let gap =
+                    if needs_excess { imbalance(&flows, log_weight, weight.apply(to, log_density), x) } else { 0.0 };
                 is_balanced &= gap == 0.0;
                 let flow = share * chance / 2.0;
                 let excess = if gap < 0.0 { -flow * crate::math::expm1(gap) } else { 0.0 };
                 // Each node with u(x) - u(y) and u(x) + u(y). A node of both cells must appear once.
-                let mut terms = [(cell.node, here[0], here[0]), (cell.node + 1, here[1], here[1]), (0, 0.0, 0.0), (0, 0.0, 0.0)];
+                let mut terms =
+                    [(cell.node, here[0], here[0]), (cell.node + 1, here[1], here[1]), (0, 0.0, 0.0), (0, 0.0, 0.0)];
                 let mut count = 2;
                 for (node, hat) in [(far.node, there[0]), (far.node + 1, there[1])] {
                     if let Some(term) = terms[..2].get_mut(node.wrapping_sub(cell.node)) {

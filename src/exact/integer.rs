@@ -44,16 +44,30 @@ impl FiniteChain {
         let states: Vec<f64> = all.filter(|&x| machine.log_density_at(&[x]) != f64::NEG_INFINITY).collect();
         let size = states.len();
         let (accepted, leaving, is_linked) = (vec![0.0; size], vec![0.0; size], vec![false; size * size]);
-        let mut chain = Self { states, transitions: Transitions::zeros(size), accepted, leaving, is_linked, is_balanced: true, law: Vec::new() };
+        let mut chain = Self {
+            states,
+            transitions: Transitions::zeros(size),
+            accepted,
+            leaving,
+            is_linked,
+            is_balanced: true,
+            law: Vec::new(),
+        };
         for from in 0..size {
             let here = moves::stand_at(&mut machine, chain.states[from])?;
             let mut candidates: Vec<f64> = match moves::proposal(&machine)? {
                 Proposal::Points(points) => points.iter().map(|point| point.0).collect(),
                 spread => {
                     let beyond = (1..=100).map(f64::from).flat_map(|gap| [first - gap, last + gap]);
-                    let unseen = 1.0 - if let Proposal::Spread(law) = &spread { law.mass(first - 100.0, last + 100.0) } else { 1.0 };
+                    let unseen = 1.0
+                        - if let Proposal::Spread(law) = &spread { law.mass(first - 100.0, last + 100.0) } else { 1.0 };
                     // Candidates further out are accepted no more often than the furthest that are tried.
-                    let far = [first - 100.0, last + 100.0].map(|y| moves::flows_to(&mut machine, y).ok().flatten().map_or(0.0, |(_, flows)| exp(flows.log_ratio.min(0.0))));
+                    let far = [first - 100.0, last + 100.0].map(|y| {
+                        moves::flows_to(&mut machine, y)
+                            .ok()
+                            .flatten()
+                            .map_or(0.0, |(_, flows)| exp(flows.log_ratio.min(0.0)))
+                    });
                     chain.leaving[from] += unseen.max(0.0) * far[0].max(far[1]);
                     chain.states.iter().copied().chain(beyond).collect()
                 }
@@ -83,9 +97,11 @@ impl FiniteChain {
     }
 
     pub fn burn_in(&self, model: &Model) -> Known<BurnInCurve> {
-        let starts: Vec<_> = (0..model.start_count()).map(|start| burn_in::start_points(model, start)).collect::<Known<_>>()?;
+        let starts: Vec<_> =
+            (0..model.start_count()).map(|start| burn_in::start_points(model, start)).collect::<Known<_>>()?;
         let ends = (self.states[0], self.states[self.states.len() - 1]);
-        let (first, last) = starts.iter().flatten().fold(ends, |(first, last), point| (first.min(point.0), last.max(point.0)));
+        let (first, last) =
+            starts.iter().flatten().fold(ends, |(first, last), point| (first.min(point.0), last.max(point.0)));
         let wider = if (first, last) == ends { self.clone() } else { Self::new(model, first - 16.0, last + 16.0)? };
         let on_states = |points: &mut dyn Iterator<Item = (f64, f64)>| {
             let mut masses = vec![0.0; wider.states.len()];
@@ -101,7 +117,8 @@ impl FiniteChain {
         let (first, last) = (self.states[0], self.states[self.states.len() - 1]);
         let mut masses = vec![0.0; (last - first) as usize + 1];
         self.states.iter().zip(&self.law).for_each(|(state, &mass)| masses[(state - first) as usize] = mass);
-        Marginal::on_lattice(first, masses, [Tail::none(first), Tail::none(last)], 0.0).map_err(|_| "the long-run law could not be summed".into())
+        Marginal::on_lattice(first, masses, [Tail::none(first), Tail::none(last)], 0.0)
+            .map_err(|_| "the long-run law could not be summed".into())
     }
 
     fn operator(&self, law: &Marginal, is_cut_off: [bool; 2]) -> Operator {
@@ -109,12 +126,17 @@ impl FiniteChain {
         let kept: Vec<usize> = (0..self.states.len()).filter(|&state| self.law[state] > 1e-100).collect();
         let flow = |from: usize, to: usize| self.law[from] * self.transitions.row(from)[to];
         let entry = |row: usize, column: usize| match (kept[row], kept[column]) {
-            (from, to) if from == to => kept.iter().filter(|&&other| other != from).map(|&other| flow(from, other)).sum(),
+            (from, to) if from == to => {
+                kept.iter().filter(|&&other| other != from).map(|&other| flow(from, other)).sum()
+            }
             (from, to) => -flow(from, to),
         };
         Operator {
             stiffness: DMatrix::from_fn(kept.len(), kept.len(), entry),
-            mass: DMatrix::from_diagonal(&DVector::from_iterator(kept.len(), kept.iter().map(|&state| self.law[state]))),
+            mass: DMatrix::from_diagonal(&DVector::from_iterator(
+                kept.len(),
+                kept.iter().map(|&state| self.law[state]),
+            )),
             ratio: vec![1.0; kept.len()],
             values: kept.iter().map(|&state| self.states[state]).collect(),
             scores: kept.iter().map(|&state| law.normal_score(self.states[state])).collect(),
@@ -125,8 +147,13 @@ impl FiniteChain {
 
 pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Kernel> {
     let (low, high) = (model.coordinates[0].low, model.coordinates[0].high);
-    let windows = TAIL_MASSES.map(|mass| ((target.quantile(mass) - 4.0).max(low), (target.quantile(1.0 - mass) + 4.0).min(high)));
-    let (mut first, mut last) = if high - low < MOST_STATES / 4.0 { (low, high) } else { windows[usize::from(windows[0].1 - windows[0].0 >= MOST_STATES)] };
+    let windows =
+        TAIL_MASSES.map(|mass| ((target.quantile(mass) - 4.0).max(low), (target.quantile(1.0 - mass) + 4.0).min(high)));
+    let (mut first, mut last) = if high - low < MOST_STATES / 4.0 {
+        (low, high)
+    } else {
+        windows[usize::from(windows[0].1 - windows[0].0 >= MOST_STATES)]
+    };
     let chain = loop {
         let mut chain = FiniteChain::new(model, first, last)?;
         let size = chain.states.len();
@@ -134,23 +161,35 @@ pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Kernel> {
             return Ok(Kernel::with_barrier(chain.states[from], chain.states[to]));
         }
         let root = chain.states.partition_point(|&state| state < target.quantile(0.5)).min(size - 1);
-        let law = if chain.is_balanced { Some(chain.states.iter().map(|&x| target.pdf(x)).collect()) } else { chain.transitions.stationary(root) };
+        let law = if chain.is_balanced {
+            Some(chain.states.iter().map(|&x| target.pdf(x)).collect())
+        } else {
+            chain.transitions.stationary(root)
+        };
         chain.law = law.ok_or("the long-run law could not be computed")?;
         if chain.is_balanced || chain.mean(&chain.leaving) < 1e-14 {
             break chain;
         }
         let room = ((MOST_STATES - 1.0 - (last - first)) / 2.0).floor().min(last - first);
         if room < 1.0 {
-            let long_run = LongRun::Wrong("its moves carry it far beyond the target, and no long-run law was found".into());
+            let long_run =
+                LongRun::Wrong("its moves carry it far beyond the target, and no long-run law was found".into());
             let is_far = chain.marginal()?.total_variation(target) > 0.05;
-            return Ok(Kernel::unsolved(if is_far { long_run } else { Kernel::unbalanced(model, 0) }, &format!("no long-run law was found within {MOST_STATES} states")));
+            return Ok(Kernel::unsolved(
+                if is_far { long_run } else { Kernel::unbalanced(model, 0) },
+                &format!("no long-run law was found within {MOST_STATES} states"),
+            ));
         }
         (first, last) = ((first - room).max(low), (last + room).min(high));
     };
 
     let left_out = target.cdf(first - 1.0) + target.split(last).1 + chain.mean(&chain.leaving) + target.error;
     let law = if chain.is_balanced { Arc::clone(target) } else { Arc::new(chain.marginal()?) };
-    let distance = if chain.is_balanced { Estimate::sharp(0.0) } else { Estimate::sharp(law.total_variation(target)).widened(left_out + 1e-12) };
+    let distance = if chain.is_balanced {
+        Estimate::sharp(0.0)
+    } else {
+        Estimate::sharp(law.total_variation(target)).widened(left_out + 1e-12)
+    };
     let long_run = match Kernel::unbalanced(model, 0) {
         // A rotation, for one, keeps the target in place without detailed balance.
         _ if distance.value <= 10.0 * distance.error => LongRun::Target,

@@ -23,6 +23,8 @@ pub enum LongRun {
     Wrong(String),
     /// It cannot go from the first point to the second.
     Barrier(f64, f64),
+    /// An acceptance formula breaks detailed balance, which alone does not prove a wrong law.
+    Unbalanced(String),
     Unknown(String),
 }
 
@@ -84,7 +86,10 @@ impl Kernel {
     }
 
     pub(super) fn with_barrier(from: f64, to: f64) -> Self {
-        Self::unsolved(LongRun::Barrier(from, to), "the chain cannot reach all of the support, so its long run depends on its start")
+        Self::unsolved(
+            LongRun::Barrier(from, to),
+            "the chain cannot reach all of the support, so its long run depends on its start",
+        )
     }
 
     fn judge_balance(model: &Model) -> LongRun {
@@ -102,8 +107,12 @@ impl Kernel {
             _ => format!(" for {}", model.coordinates[model.updates[update].coordinates.start].name),
         };
         match model.rule {
-            Rule::Metropolis => LongRun::Wrong(format!("the proposal{which} is not symmetric, so the Metropolis rule breaks detailed balance")),
-            _ => LongRun::Unknown(format!("the acceptance formula breaks detailed balance{which}, which often but not always means a wrong law")),
+            Rule::Metropolis => LongRun::Wrong(format!(
+                "the proposal{which} is not symmetric, so the Metropolis rule breaks detailed balance"
+            )),
+            _ => LongRun::Unbalanced(format!(
+                "the acceptance formula breaks detailed balance{which}, which often but not always means a wrong law"
+            )),
         }
     }
 
@@ -136,7 +145,9 @@ impl Kernel {
                 let mut curve = burn_in::continuous(model, fine, &law)?;
                 let cruder = burn_in::continuous(model, coarse, &law).and_then(|curve| curve.steps);
                 curve.steps = curve.steps.and_then(|steps| match cruder {
-                    Ok(cruder) if (steps.value - cruder.value).abs() <= 0.5 * steps.value + 1.0 => Ok(steps.against(cruder.value)),
+                    Ok(cruder) if (steps.value - cruder.value).abs() <= 0.5 * steps.value + 1.0 => {
+                        Ok(steps.against(cruder.value))
+                    }
                     _ => Err("the number of steps to forget the start did not settle as the mesh was refined".into()),
                 });
                 Ok(curve)
@@ -147,17 +158,36 @@ impl Kernel {
     /// A start of `model`, in one variable, from which no move can ever be accepted.
     pub fn dead_start(model: &Model) -> Option<f64> {
         let mut machine = Machine::new(model);
-        let starts = (0..model.start_count()).filter(|_| model.dimension() == 1).filter_map(|start| burn_in::start_points(model, start).ok());
+        let starts = (0..model.start_count())
+            .filter(|_| model.dimension() == 1)
+            .filter_map(|start| burn_in::start_points(model, start).ok());
         starts.filter(|points| points.len() == 1).map(|points| points[0].0).find(|&x| {
-            let Ok(proposal) = moves::stand_at(&mut machine, x).and_then(|_| moves::proposal(&machine)) else { return false };
+            let Ok(proposal) = moves::stand_at(&mut machine, x).and_then(|_| moves::proposal(&machine)) else {
+                return false;
+            };
             let mut candidates: Vec<f64> = (1..64).map(|step| proposal.pick(f64::from(step) / 64.0)).collect();
-            candidates.extend([1e-12, 1e-6, 1e-3].iter().flat_map(|share| [proposal.pick(*share), proposal.pick(1.0 - share)]));
-            let flows: Vec<_> = candidates.into_iter().filter(|&y| y != x).filter_map(|y| moves::flows_to(&mut machine, y).ok().flatten()).collect();
+            candidates.extend(
+                [1e-12, 1e-6, 1e-3].iter().flat_map(|share| [proposal.pick(*share), proposal.pick(1.0 - share)]),
+            );
+            let flows: Vec<_> = candidates
+                .into_iter()
+                .filter(|&y| y != x)
+                .filter_map(|y| moves::flows_to(&mut machine, y).ok().flatten())
+                .collect();
             // Only the proposal's own support proves that no move exists.
-            !flows.is_empty() && flows.iter().all(|(_, flows)| flows.log_q_back == f64::NEG_INFINITY && flows.forward() == f64::NEG_INFINITY) && {
-                let near = [x - 1e-9 * x.abs().max(1.0), x + 1e-9 * x.abs().max(1.0)];
-                near.iter().all(|&y| moves::flows_to(&mut machine, y).ok().flatten().is_none_or(|(_, flows)| flows.forward() == f64::NEG_INFINITY))
-            }
+            !flows.is_empty()
+                && flows
+                    .iter()
+                    .all(|(_, flows)| flows.log_q_back == f64::NEG_INFINITY && flows.forward() == f64::NEG_INFINITY)
+                && {
+                    let near = [x - 1e-9 * x.abs().max(1.0), x + 1e-9 * x.abs().max(1.0)];
+                    near.iter().all(|&y| {
+                        moves::flows_to(&mut machine, y)
+                            .ok()
+                            .flatten()
+                            .is_none_or(|(_, flows)| flows.forward() == f64::NEG_INFINITY)
+                    })
+                }
         })
     }
 
@@ -166,9 +196,15 @@ impl Kernel {
         const WORST_SHARE: f64 = 0.1;
         let time = |observable: Observable| {
             let time = fine.time(observable)?;
-            let gap = cruder.map_or(Ok(0.0), |cruder| Ok::<_, String>((fine.plain_time(observable)? - cruder.plain_time(observable)?).abs()))?;
+            let gap = cruder.map_or(Ok(0.0), |cruder| {
+                Ok::<_, String>((fine.plain_time(observable)? - cruder.plain_time(observable)?).abs())
+            })?;
             let time = time.widened(gap);
-            if time.error <= WORST_SHARE * time.value + 1e-9 { Ok(time) } else { Err("the autocorrelation time did not settle as the mesh was refined".into()) }
+            if time.error <= WORST_SHARE * time.value + 1e-9 {
+                Ok(time)
+            } else {
+                Err("the autocorrelation time did not settle as the mesh was refined".into())
+            }
         };
         let spread = self.law.clone().and_then(|law| law.sd.clone());
         self.iat_bulk = time(Observable::Score);
@@ -178,8 +214,13 @@ impl Kernel {
             let value = first(fine)?;
             // The nodes leave out the far tails, and with them a share of the variance.
             let left_out = (1.0 - fine.variance() / (sd.value * sd.value)).abs();
-            let estimate = Estimate::sharp(value).against(cruder.map_or(Ok(value), first)?).widened(left_out * (1.0 - value));
-            if left_out < 0.01 { Ok(estimate) } else { Err("the autocorrelation depends on tails too heavy to follow".into()) }
+            let estimate =
+                Estimate::sharp(value).against(cruder.map_or(Ok(value), first)?).widened(left_out * (1.0 - value));
+            if left_out < 0.01 {
+                Ok(estimate)
+            } else {
+                Err("the autocorrelation depends on tails too heavy to follow".into())
+            }
         });
     }
 }

@@ -9,7 +9,13 @@ use crate::math::{self, exp, ln};
 const FURTHEST: f64 = 1e15;
 
 /// The law on the whole numbers from `low` to `high` with this log density.
-pub fn sum(log_density: &mut dyn FnMut(f64) -> f64, low: f64, high: f64, anchors: &[f64], effort: Effort) -> Result<Marginal, Failure> {
+pub fn sum(
+    log_density: &mut dyn FnMut(f64) -> f64,
+    low: f64,
+    high: f64,
+    anchors: &[f64],
+    effort: Effort,
+) -> Result<Marginal, Failure> {
     let most = effort.budget as f64;
     let mut rounded = |x: f64| log_density(x.round().clamp(low, high));
     let mut integrand = Integrand { low: low - 0.5, high: high + 0.5, log_density: &mut rounded };
@@ -25,14 +31,21 @@ pub fn sum(log_density: &mut dyn FnMut(f64) -> f64, low: f64, high: f64, anchors
         first = (points[from].0.max(pilot.centre - most / 2.0) - 1.0).floor().max(low);
         last = (points[to].0.min(pilot.centre + most / 2.0) + 1.0).ceil().min(high);
         let tails = [(points[0].0, low), (points[points.len() - 1].0, high)].map(|(end, edge)| {
-            if edge.is_finite() { Tail::none(end) } else { Tail::measure(&mut integrand, end, edge, pilot.centre, pilot.log_mass) }
+            if edge.is_finite() {
+                Tail::none(end)
+            } else {
+                Tail::measure(&mut integrand, end, edge, pilot.centre, pilot.log_mass)
+            }
         });
-        if let Some(side) = tails.iter().position(|tail| tail.moment(0, pilot.centre, pilot.scale) == Err(NoIntegral::Infinite)) {
+        if let Some(side) =
+            tails.iter().position(|tail| tail.moment(0, pilot.centre, pilot.scale) == Err(NoIntegral::Infinite))
+        {
             return Err(Failure::Diverges([low, high][side]));
         }
         // Past the summed states the density must only fall, or a second mode would be lost.
         let rises = |pair: &[(f64, f64)]| {
-            (pair[0].0 > last && pair[1].1 > pair[0].1 && matters(&pair[1])) || (pair[1].0 < first && pair[0].1 > pair[1].1 && matters(&pair[0]))
+            (pair[0].0 > last && pair[1].1 > pair[0].1 && matters(&pair[1]))
+                || (pair[1].0 < first && pair[0].1 > pair[1].1 && matters(&pair[0]))
         };
         if points.windows(2).any(rises) || first.abs().max(last.abs()) > FURTHEST {
             return Err(Failure::Unresolved);
@@ -48,7 +61,11 @@ pub fn sum(log_density: &mut dyn FnMut(f64) -> f64, low: f64, high: f64, anchors
     let masses: Vec<f64> = logs.iter().map(|log| exp(log - log_mass)).collect();
     let mode = first + logs.iter().enumerate().max_by(|a, b| a.1.total_cmp(b.1)).map_or(0, |top| top.0) as f64;
     let tails = [(first, low, -1.0), (last, high, 1.0)].map(|(end, edge, side)| {
-        if end == edge { Tail::none(end) } else { Tail::measure(&mut integrand, end, side * f64::INFINITY, mode, log_mass) }
+        if end == edge {
+            Tail::none(end)
+        } else {
+            Tail::measure(&mut integrand, end, side * f64::INFINITY, mode, log_mass)
+        }
     });
     let mut marginal = Marginal::on_lattice(first, masses, tails, log_mass)?;
     // Rounding blurs the power of a near tail; whether a moment exists is read far out.

@@ -53,7 +53,13 @@ impl Marginal {
         Self::new(Body::Lattice(first, masses.clone()), &masses, tails, log_scale, None)
     }
 
-    fn new(body: Body, masses: &[f64], tails: [Tail; 2], log_scale: f64, frame: Option<(f64, f64)>) -> Result<Self, Failure> {
+    fn new(
+        body: Body,
+        masses: &[f64],
+        tails: [Tail; 2],
+        log_scale: f64,
+        frame: Option<(f64, f64)>,
+    ) -> Result<Self, Failure> {
         let [below, above] = tails.map(|tail| tail.moment(0, 0.0, 1.0).map_err(|_| Failure::Unresolved));
         let running = |start: f64, masses: &mut dyn Iterator<Item = &f64>| -> Vec<f64> {
             let sums = masses.scan(start, |sum, mass| {
@@ -62,12 +68,24 @@ impl Marginal {
             });
             [start].into_iter().chain(sums).collect()
         };
-        let (before, mut from) = (running(below?.value, &mut masses.iter()), running(above?.value, &mut masses.iter().rev()));
+        let (before, mut from) =
+            (running(below?.value, &mut masses.iter()), running(above?.value, &mut masses.iter().rev()));
         from.reverse();
         let total = before[0] + from[0];
         let unknown = Err(String::new());
-        let mut marginal = Self { body, tails, before, from, total, log_normaliser: log_scale + ln(total), error: 0.0, mean: unknown.clone(), sd: unknown };
-        let (centre, scale) = frame.unwrap_or_else(|| (marginal.quantile(0.5), 1.0 + marginal.quantile(0.75) - marginal.quantile(0.25)));
+        let mut marginal = Self {
+            body,
+            tails,
+            before,
+            from,
+            total,
+            log_normaliser: log_scale + ln(total),
+            error: 0.0,
+            mean: unknown.clone(),
+            sd: unknown,
+        };
+        let (centre, scale) =
+            frame.unwrap_or_else(|| (marginal.quantile(0.5), 1.0 + marginal.quantile(0.75) - marginal.quantile(0.25)));
         marginal.error = marginal.moment(0, centre, scale).map_or(f64::NAN, |mass| mass.error);
         if !(total > 0.0 && marginal.error < WORST_ERROR) {
             return Err(Failure::Unresolved);
@@ -78,7 +96,10 @@ impl Marginal {
             let value = scale * variance.value.sqrt();
             Estimate::sharp(value).widened(if value > 0.0 { value * variance.error / variance.value } else { 0.0 })
         });
-        marginal.mean = shift.map(|shift| Estimate { value: centre + scale * shift.value, error: scale * (shift.error + 1e-12) + 4.0 * math::ulp(centre) });
+        marginal.mean = shift.map(|shift| Estimate {
+            value: centre + scale * shift.value,
+            error: scale * (shift.error + 1e-12) + 4.0 * math::ulp(centre),
+        });
         Ok(marginal)
     }
 
@@ -126,7 +147,8 @@ impl Marginal {
 
     /// Points and probabilities for an integral over all but the far tails.
     pub(super) fn masses(&self) -> impl Iterator<Item = (f64, f64)> {
-        let (first, states) = if let Body::Lattice(first, masses) = &self.body { (*first, &masses[..]) } else { (0.0, &[][..]) };
+        let (first, states) =
+            if let Body::Lattice(first, masses) = &self.body { (*first, &masses[..]) } else { (0.0, &[][..]) };
         let states = states.iter().enumerate().map(move |(offset, &mass)| (first + offset as f64, mass));
         self.panels().iter().flat_map(Panel::masses).chain(states).map(|(x, mass)| (x, mass / self.total))
     }
@@ -199,7 +221,10 @@ impl Marginal {
     pub fn quantile_estimate(&self, probability: f64) -> Estimate {
         let slack = if self.is_integer() { self.error } else { self.error + 1e-12 };
         let value = self.quantile(probability);
-        Estimate { value, error: (self.quantile(probability + slack) - value).max(value - self.quantile(probability - slack)) }
+        Estimate {
+            value,
+            error: (self.quantile(probability + slack) - value).max(value - self.quantile(probability - slack)),
+        }
     }
 
     /// Half the integral of the gap between two densities.
@@ -216,7 +241,8 @@ impl Marginal {
             let ((left, before), (right, after)) = (pair[0], pair[1]);
             if self.is_integer() { left } else { left + (right - left) * before / (before - after) }
         });
-        let leads: Vec<f64> = [0.0].into_iter().chain(crossings.map(|x| self.cdf(x) - other.cdf(x))).chain([0.0]).collect();
+        let leads: Vec<f64> =
+            [0.0].into_iter().chain(crossings.map(|x| self.cdf(x) - other.cdf(x))).chain([0.0]).collect();
         leads.windows(2).map(|pair| (pair[1] - pair[0]).abs()).sum::<f64>() / 2.0
     }
 }

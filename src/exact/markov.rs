@@ -53,7 +53,8 @@ impl Transitions {
     /// The chain of two steps at once.
     #[must_use]
     pub fn squared(&self) -> Self {
-        let mut squared = Self { size: self.size, entries: (0..self.size).flat_map(|state| self.advance(self.row(state))).collect() };
+        let mut squared =
+            Self { size: self.size, entries: (0..self.size).flat_map(|state| self.advance(self.row(state))).collect() };
         squared.complete();
         squared
     }
@@ -68,7 +69,12 @@ impl Transitions {
         let mut leaving = vec![0.0; self.size];
         for &state in &order {
             is_left[state] = false;
-            let exits: Vec<f64> = chain.row(state).iter().zip(&is_left).map(|(&entry, &is_left)| if is_left { entry } else { 0.0 }).collect();
+            let exits: Vec<f64> = chain
+                .row(state)
+                .iter()
+                .zip(&is_left)
+                .map(|(&entry, &is_left)| if is_left { entry } else { 0.0 })
+                .collect();
             leaving[state] = Some(exits.iter().sum()).filter(|total: &f64| *total > 0.0)?;
             for other in (0..self.size).filter(|&other| is_left[other]) {
                 let through = chain.row(other)[state] / leaving[state];

@@ -39,7 +39,11 @@ impl Mesh {
     /// Adds an unbroken run of nodes above those already there.
     pub fn push_stretch(&mut self, nodes: &[f64]) {
         let first = self.nodes.len();
-        self.cells.extend(nodes.windows(2).enumerate().map(|(offset, pair)| Cell { low: pair[0], high: pair[1], node: first + offset }));
+        self.cells.extend(nodes.windows(2).enumerate().map(|(offset, pair)| Cell {
+            low: pair[0],
+            high: pair[1],
+            node: first + offset,
+        }));
         self.nodes.extend(nodes);
     }
 
@@ -69,10 +73,14 @@ pub struct Ruler(Vec<Vec<(f64, f64)>>);
 impl Ruler {
     pub fn new(law: &Marginal) -> Self {
         let (first, last) = (law.quantile(TAIL_MASS), law.quantile(1.0 - TAIL_MASS));
-        let typical: f64 = law.masses().filter(|point| point.1 > 1e-15).map(|(x, mass)| mass * ln(law.pdf(x).max(1e-300))).sum();
+        let typical: f64 =
+            law.masses().filter(|point| point.1 > 1e-15).map(|(x, mass)| mass * ln(law.pdf(x).max(1e-300))).sum();
         let mut stretches = Vec::new();
         for panels in law.panels().split(|panel| panel.is_break) {
-            let nodes = panels.iter().filter(|panel| panel.high > first && panel.low < last).flat_map(|panel| panel::nodes(panel.low, panel.high));
+            let nodes = panels
+                .iter()
+                .filter(|panel| panel.high > first && panel.low < last)
+                .flat_map(|panel| panel::nodes(panel.low, panel.high));
             let mut places: Vec<f64> = nodes.map(|x| x.clamp(first, last)).collect();
             places.dedup();
             let (Some(&low), Some(&high)) = (places.first(), places.last()) else { continue };
@@ -81,7 +89,9 @@ impl Ruler {
             }
             // At its very ends a stretch shares points with the break beside it.
             let (inner_low, inner_high) = (low.next_up(), high.next_down().max(low.next_up()));
-            let features = |x: f64| (law.normal_score(x), ln(law.pdf(x.clamp(inner_low, inner_high))).max(typical - DEEPEST_VALLEY) / 8.0);
+            let features = |x: f64| {
+                (law.normal_score(x), ln(law.pdf(x.clamp(inner_low, inner_high))).max(typical - DEEPEST_VALLEY) / 8.0)
+            };
             let (mut distance, mut before) = (0.0, features(low));
             let marked = places.into_iter().map(|x| {
                 let now = features(x);
@@ -107,7 +117,8 @@ impl Ruler {
                 let (before, after) = (stretch[index - 1], stretch[index]);
                 before.0 + (after.0 - before.0) * (distance - before.1) / (after.1 - before.1)
             });
-            let mut nodes: Vec<f64> = [stretch[0].0].into_iter().chain(inner).chain([stretch[stretch.len() - 1].0]).collect();
+            let mut nodes: Vec<f64> =
+                [stretch[0].0].into_iter().chain(inner).chain([stretch[stretch.len() - 1].0]).collect();
             nodes.dedup_by(|next, kept| (*next - *kept).is_nan() || *next - *kept < 16.0 * math::ulp(*kept));
             if nodes.len() > 1 {
                 mesh.push_stretch(&nodes);

@@ -9,7 +9,8 @@ use crate::math::{self, LogTails};
 use crate::model::{Flows, Machine, Proposal};
 
 /// Three-point Gauss-Legendre on [0, 1]: place and weight.
-const GAUSS: [(f64, f64); 3] = [(0.112_701_665_379_258_3, 5.0 / 18.0), (0.5, 8.0 / 18.0), (0.887_298_334_620_741_7, 5.0 / 18.0)];
+const GAUSS: [(f64, f64); 3] =
+    [(0.112_701_665_379_258_3, 5.0 / 18.0), (0.5, 8.0 / 18.0), (0.887_298_334_620_741_7, 5.0 / 18.0)];
 
 /// The proposal's quantiles at these tails cut the quadrature, so a step of any size is resolved.
 static CUTS: LazyLock<Vec<LogTails>> = LazyLock::new(|| {
@@ -61,18 +62,25 @@ fn cuts(proposal: &Truncated, state: f64, is_fine: bool) -> Vec<f64> {
     let mut cuts = quantiles.clone();
     for pair in quantiles.windows(2) {
         // A heavy tail, or a power law at an end, is cut by factors of distance.
-        let spans = [median, proposal.low, proposal.high].map(|origin| (origin, (pair[1] - origin) / (pair[0] - origin)));
-        let spans = spans.into_iter().filter(|(_, ratio)| ratio.is_finite() && *ratio > 0.0).map(|(origin, ratio)| (origin, math::ln(ratio)));
+        let spans =
+            [median, proposal.low, proposal.high].map(|origin| (origin, (pair[1] - origin) / (pair[0] - origin)));
+        let spans = spans
+            .into_iter()
+            .filter(|(_, ratio)| ratio.is_finite() && *ratio > 0.0)
+            .map(|(origin, ratio)| (origin, math::ln(ratio)));
         let (origin, log_ratio) = spans.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs())).unwrap_or((median, 0.0));
         let pieces = ((log_ratio.abs() / 0.9).ceil() as usize).min(12);
-        cuts.extend((1..pieces).map(|piece| origin + (pair[0] - origin) * math::exp(log_ratio * piece as f64 / pieces as f64)));
+        cuts.extend(
+            (1..pieces).map(|piece| origin + (pair[0] - origin) * math::exp(log_ratio * piece as f64 / pieces as f64)),
+        );
     }
     if quantiles[0] < state && state < quantiles[quantiles.len() - 1] {
         cuts.push(state);
     }
     cuts.sort_by(f64::total_cmp);
     if is_fine {
-        cuts = cuts.windows(2).flat_map(|pair| [pair[0], pair[0].midpoint(pair[1])]).chain(cuts.last().copied()).collect();
+        cuts =
+            cuts.windows(2).flat_map(|pair| [pair[0], pair[0].midpoint(pair[1])]).chain(cuts.last().copied()).collect();
     }
     cuts
 }

@@ -12,7 +12,8 @@ use crate::math::{self, LogTails};
 const LONGEST_TIME: f64 = 1e11;
 
 const TOO_LONG: &str = "the chain mixes too slowly for its autocorrelation time to be computed";
-const UNBOUNDED: &str = "the autocorrelation time keeps growing as more of the tail is included, so it has no finite value";
+const UNBOUNDED: &str =
+    "the autocorrelation time keeps growing as more of the tail is included, so it has no finite value";
 
 /// A function of the state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +33,13 @@ fn solve(mut matrix: DMatrix<f64>, load: &DVector<f64>, pinned: Option<usize>) -
 }
 
 fn factor_scales(matrix: &mut DMatrix<f64>, pinned: Option<usize>) -> DVector<f64> {
-    let scale = |node: usize, _| if Some(node) != pinned && matrix[(node, node)].abs() > 1e-280 { 1.0 / matrix[(node, node)].abs().sqrt() } else { 0.0 };
+    let scale = |node: usize, _| {
+        if Some(node) != pinned && matrix[(node, node)].abs() > 1e-280 {
+            1.0 / matrix[(node, node)].abs().sqrt()
+        } else {
+            0.0
+        }
+    };
     let scales = DVector::from_fn(matrix.nrows(), scale);
     for column in 0..matrix.ncols() {
         for row in 0..matrix.nrows() {
@@ -101,7 +108,11 @@ impl Operator {
         // Products of nodal values are only nearly right; the probe must ignore constants exactly.
         probe -= &law * (probe.iter().sum::<f64>() / total);
         let variance = dot(&probe, &values);
-        if variance > 0.0 { Ok(Centred { values, probe: probe / variance, variance: variance / total }) } else { Err("the long-run law is a single point".into()) }
+        if variance > 0.0 {
+            Ok(Centred { values, probe: probe / variance, variance: variance / total })
+        } else {
+            Err("the long-run law is a single point".into())
+        }
     }
 
     /// The variance of the variable on these nodes.
@@ -114,7 +125,8 @@ impl Operator {
         let size = kept.end() - kept.start() + 1;
         let merged = |node: usize| node.clamp(*kept.start(), *kept.end()) - kept.start();
         let whole_load = times(&self.mass, &function.values);
-        let (mut stiffness, mut load, mut probe) = (DMatrix::zeros(size, size), DVector::zeros(size), DVector::zeros(size));
+        let (mut stiffness, mut load, mut probe) =
+            (DMatrix::zeros(size, size), DVector::zeros(size), DVector::zeros(size));
         for column in 0..self.values.len() {
             load[merged(column)] += whole_load[column];
             probe[merged(column)] += function.probe[column];
@@ -124,11 +136,13 @@ impl Operator {
         }
         let pinned = merged(heaviest(self.mass.diagonal().iter().copied()));
         // A node with mass but no flow is held at 0, which would hide that the chain is stuck there.
-        let is_stranded = |node: usize| node != pinned && stiffness[(node, node)] < 1e-280 && f64::abs(load[node]) > 1e-200;
+        let is_stranded =
+            |node: usize| node != pinned && stiffness[(node, node)] < 1e-280 && f64::abs(load[node]) > 1e-200;
         if (0..size).any(is_stranded) {
             return None;
         }
-        Some(2.0 * dot(&probe, &solve(stiffness, &load, Some(pinned))?) - 1.0).filter(|time| (-1e-6..LONGEST_TIME).contains(time))
+        Some(2.0 * dot(&probe, &solve(stiffness, &load, Some(pinned))?) - 1.0)
+            .filter(|time| (-1e-6..LONGEST_TIME).contains(time))
     }
 
     /// The node nearest to the tail whose log mass is `share` of that at the last node on `side`.
@@ -172,7 +186,9 @@ impl Operator {
     /// The time that the chain needs to cross all of its law but the far tails; infinite if too long to compute.
     pub fn crossing_time(&self) -> f64 {
         let function = self.centred(Observable::Score).ok();
-        function.map_or(0.0, |function| self.time_within(&function, self.cut(0, 5.0 / 9.0)..=self.cut(1, 5.0 / 9.0)).unwrap_or(f64::INFINITY))
+        function.map_or(0.0, |function| {
+            self.time_within(&function, self.cut(0, 5.0 / 9.0)..=self.cut(1, 5.0 / 9.0)).unwrap_or(f64::INFINITY)
+        })
     }
 
     /// The bulk effective sample size to expect from one chain of `length` states. Damping the lags
@@ -180,7 +196,11 @@ impl Operator {
     pub fn effective_size(&self, length: usize) -> Known<f64> {
         let function = self.centred(Observable::Score)?;
         let damping = 2.0 / length as f64;
-        let solution = solve(&self.stiffness * (1.0 - damping).max(0.0) + &self.mass * damping, &times(&self.mass, &function.values), None);
+        let solution = solve(
+            &self.stiffness * (1.0 - damping).max(0.0) + &self.mass * damping,
+            &times(&self.mass, &function.values),
+            None,
+        );
         let time = solution.map(|solution| 2.0 * dot(&function.probe, &solution) - 1.0).filter(|time| *time > 0.0);
         time.map(|time| length as f64 / time).ok_or_else(|| TOO_LONG.into())
     }
@@ -197,6 +217,10 @@ impl Operator {
             values -= change.component_mul(&scales);
             correlations.push(dot(&probe, &values));
         }
-        if correlations.iter().all(|rho| rho.abs() <= 1.0 + 1e-6) { Ok(correlations) } else { Err("the autocorrelations could not be computed".into()) }
+        if correlations.iter().all(|rho| rho.abs() <= 1.0 + 1e-6) {
+            Ok(correlations)
+        } else {
+            Err("the autocorrelations could not be computed".into())
+        }
     }
 }

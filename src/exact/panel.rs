@@ -25,8 +25,14 @@ static BASIS: LazyLock<Basis> = LazyLock::new(|| {
             2.0 / DEGREE as f64 * halved_at_ends(order) * halved_at_ends(point) * math::cos(order as f64 * angle(point))
         })
     });
-    let weight = |point: usize| (0..POINTS).step_by(2).map(|order| transform[order][point] / (1.0 - (order * order) as f64)).sum();
-    Basis { nodes: std::array::from_fn(|point| math::cos(angle(point))), transform, weights: std::array::from_fn(weight) }
+    let weight = |point: usize| {
+        (0..POINTS).step_by(2).map(|order| transform[order][point] / (1.0 - (order * order) as f64)).sum()
+    };
+    Basis {
+        nodes: std::array::from_fn(|point| math::cos(angle(point))),
+        transform,
+        weights: std::array::from_fn(weight),
+    }
 });
 
 /// The points of the interval at which a panel needs the density, ends included.
@@ -38,7 +44,8 @@ pub fn nodes(low: f64, high: f64) -> [f64; POINTS] {
 
 /// Σ cₖ Tₖ(t), by Clenshaw's recurrence.
 fn series(coefficients: &[f64], t: f64) -> f64 {
-    let (last, before) = coefficients[1..].iter().rev().fold((0.0, 0.0), |(last, before), c| (c + 2.0 * t * last - before, last));
+    let (last, before) =
+        coefficients[1..].iter().rev().fold((0.0, 0.0), |(last, before), c| (c + 2.0 * t * last - before, last));
     coefficients[0] + t * last - before
 }
 
@@ -47,9 +54,9 @@ pub struct Panel {
     pub low: f64,
     pub high: f64,
     pub values: [f64; POINTS],
-    coefficients: [f64; POINTS],
+    pub(super) coefficients: [f64; POINTS],
     /// The series for the mass from `low` on.
-    integral: [f64; POINTS + 1],
+    pub(super) integral: [f64; POINTS + 1],
     pub mass: f64,
     /// How far off the mass may be.
     pub error: f64,
@@ -86,7 +93,8 @@ impl Panel {
 
     /// Points, and the mass that each stands for in an integral.
     pub fn masses(&self) -> impl Iterator<Item = (f64, f64)> {
-        let masses = self.values.into_iter().zip(BASIS.weights).map(|(value, weight)| value * weight * (self.high - self.low));
+        let masses =
+            self.values.into_iter().zip(BASIS.weights).map(|(value, weight)| value * weight * (self.high - self.low));
         nodes(self.low, self.high).into_iter().zip(masses)
     }
 }

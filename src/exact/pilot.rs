@@ -86,7 +86,8 @@ impl Pilot {
         places.extend([first, last]);
         places.sort_by(f64::total_cmp);
         places.dedup();
-        let (mut points, faults): (Vec<_>, Vec<_>) = places.into_iter().map(|x| (x, integrand.at(x))).partition(|point| point.1 < f64::INFINITY);
+        let (mut points, faults): (Vec<_>, Vec<_>) =
+            places.into_iter().map(|x| (x, integrand.at(x))).partition(|point| point.1 < f64::INFINITY);
         let around_peaks = explore_peaks(integrand, &points, effort);
         points.extend(around_peaks);
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -103,7 +104,9 @@ impl Pilot {
             points.windows(2).map(|pair| pick(pair[0].1, pair[1].1) + ln(pair[1].0 - pair[0].0)).collect()
         };
         // The lower estimate is the safe one, since tolerances are shares of it.
-        let masses = [log_masses(f64::min), log_masses(f64::max)].into_iter().find(|masses| masses.iter().any(|mass| mass.is_finite()))?;
+        let masses = [log_masses(f64::min), log_masses(f64::max)]
+            .into_iter()
+            .find(|masses| masses.iter().any(|mass| mass.is_finite()))?;
         let top = masses.iter().copied().fold(f64::NEG_INFINITY, f64::max);
         let shares: Vec<f64> = masses.iter().map(|mass| math::exp(mass - top)).collect();
         let total: f64 = shares.iter().sum();
@@ -116,7 +119,8 @@ impl Pilot {
             index.unwrap_or(shares.len() - 1)
         };
         let middle = interval(0.5);
-        let (centre, scale) = (points[middle].0.midpoint(points[middle + 1].0), points[interval(0.75) + 1].0 - points[interval(0.25)].0);
+        let (centre, scale) =
+            (points[middle].0.midpoint(points[middle + 1].0), points[interval(0.75) + 1].0 - points[interval(0.25)].0);
         Some(Self { points, log_mass: top + ln(total), centre, scale })
     }
 
@@ -125,7 +129,8 @@ impl Pilot {
     fn without(mut self, faults: &[(f64, f64)], integrand: &Integrand) -> Result<Self, Failure> {
         let is_remote = |x: f64| {
             let edge = if x < self.centre { integrand.low } else { integrand.high };
-            (x - self.centre).abs() > 100.0 * self.scale || (x - edge).abs() < 1e-2 * self.scale.min((self.centre - edge).abs())
+            (x - self.centre).abs() > 100.0 * self.scale
+                || (x - edge).abs() < 1e-2 * self.scale.min((self.centre - edge).abs())
         };
         let near: Vec<_> = faults.iter().copied().filter(|fault| !is_remote(fault.0)).collect();
         if !near.is_empty() {
@@ -140,7 +145,8 @@ impl Pilot {
 
 /// The fault that a reader can most easily check: about one scale from the centre, and not a speck.
 fn plainest_fault(faults: &[(f64, f64)], centre: f64, scale: f64) -> Failure {
-    let oddness = |x: f64| ln((x - centre).abs() / scale).abs() + 0.2 * ln(x.abs() / scale).abs() + x.to_string().len() as f64;
+    let oddness =
+        |x: f64| ln((x - centre).abs() / scale).abs() + 0.2 * ln(x.abs() / scale).abs() + x.to_string().len() as f64;
     let plainest = faults.iter().min_by(|a, b| oddness(a.0).total_cmp(&oddness(b.0)));
     plainest.map_or(Failure::Empty, |&(x, value)| Failure::Undefined(x, value))
 }
@@ -152,7 +158,8 @@ fn places(integrand: &Integrand, anchors: &[f64], effort: Effort) -> Vec<f64> {
         decade if decade < EVERYDAY_DECADES => true,
         decade => step % per_decade == 0 && decade % 2 == 0,
     });
-    let offsets: Vec<f64> = steps.map(|step| math::exp(f64::from(step) / f64::from(per_decade) * std::f64::consts::LN_10)).collect();
+    let offsets: Vec<f64> =
+        steps.map(|step| math::exp(f64::from(step) / f64::from(per_decade) * std::f64::consts::LN_10)).collect();
     let (low, high) = (integrand.low, integrand.high);
     let mut places = Vec::new();
     for origin in [low, high, 0.0].into_iter().filter(|origin| origin.is_finite()) {
@@ -163,19 +170,23 @@ fn places(integrand: &Integrand, anchors: &[f64], effort: Effort) -> Vec<f64> {
         places.extend(near.flat_map(|offset| [anchor - offset, anchor + offset]).chain([anchor]));
     }
     let even = 8 * per_decade;
-    places.extend((1..even).map(|step| low + (high - low) * f64::from(step) / f64::from(even)).filter(|x| x.is_finite()));
+    places
+        .extend((1..even).map(|step| low + (high - low) * f64::from(step) / f64::from(even)).filter(|x| x.is_finite()));
     places
 }
 
 /// Climbs each local maximum, then steps away from it in growing strides.
 fn explore_peaks(integrand: &mut Integrand, points: &[(f64, f64)], effort: Effort) -> Vec<(f64, f64)> {
     const FLAT: f64 = 0.1;
-    let is_peak = |three: &&[(f64, f64)]| three[1].1 > three[0].1 && three[1].1 >= three[2].1 && three[1].1 - three[0].1.min(three[2].1) > FLAT;
+    let is_peak = |three: &&[(f64, f64)]| {
+        three[1].1 > three[0].1 && three[1].1 >= three[2].1 && three[1].1 - three[0].1.min(three[2].1) > FLAT
+    };
     let mut peaks: Vec<&[(f64, f64)]> = points.windows(3).filter(is_peak).collect();
     peaks.sort_by(|a, b| b[1].1.total_cmp(&a[1].1));
     let mut found = Vec::new();
     for three in peaks.into_iter().take(4 * effort.per_decade as usize) {
-        let mut height = |x: f64| Some(integrand.at(x)).filter(|value| *value < f64::INFINITY).unwrap_or(f64::NEG_INFINITY);
+        let mut height =
+            |x: f64| Some(integrand.at(x)).filter(|value| *value < f64::INFINITY).unwrap_or(f64::NEG_INFINITY);
         let Ok(peak) = math::maximise(three[0], three[1], three[2], FLAT, |x| Ok::<_, Infallible>(height(x)));
         found.push(peak);
         for end in [three[0].0, three[2].0] {

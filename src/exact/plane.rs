@@ -32,7 +32,9 @@ pub fn solve(model: &Model, starts: &[Vec<f64>]) -> Result<Target, PlacedFailure
     let (first, second) = rayon::join(|| margin(model, starts, 0), || margin(model, starts, 1));
     let margins = match (first, second) {
         (Ok(first), Ok(second)) => [first, second],
-        (Err(failure @ (_, _, Failure::Diverges(_) | Failure::Undefined(..))), _) | (_, Err(failure)) | (Err(failure), _) => return Err(failure),
+        (Err(failure @ (_, _, Failure::Diverges(_) | Failure::Undefined(..))), _)
+        | (_, Err(failure))
+        | (Err(failure), _) => return Err(failure),
     };
     // The two orders of integration share no grid, so their agreement is a real check.
     let disagreement = (margins[0].marginal.log_normaliser - margins[1].marginal.log_normaliser).abs();
@@ -91,20 +93,26 @@ fn margin(model: &Model, starts: &[Vec<f64>], outer: usize) -> Result<Margin, Pl
         }
     };
     let effort = Effort { per_decade: 2, tolerance: 1e-6, ..Effort::LIGHT };
-    let marginal = integrate(&model.coordinates[outer], &mut log_marginal, &anchors(outer), &[], effort).map_err(|failure| match failure {
-        // A slice's own failure says more than the NaN that stood for it.
-        Failure::Undefined(x, _) => match inner_failures.iter().find(|(at, _)| *at == x) {
-            Some((_, cause)) => (inner, vec![x], cause.clone()),
-            None => (outer, Vec::new(), Failure::Unresolved),
-        },
-        other => (outer, Vec::new(), other),
-    })?;
+    let marginal =
+        integrate(&model.coordinates[outer], &mut log_marginal, &anchors(outer), &[], effort).map_err(|failure| {
+            match failure {
+                // A slice's own failure says more than the NaN that stood for it.
+                Failure::Undefined(x, _) => match inner_failures.iter().find(|(at, _)| *at == x) {
+                    Some((_, cause)) => (inner, vec![x], cause.clone()),
+                    None => (outer, Vec::new(), Failure::Unresolved),
+                },
+                other => (outer, Vec::new(), other),
+            }
+        })?;
     let covariance = marginal.mean.as_ref().ok().map(|mean| {
         let slices: Vec<(f64, f64, f64)> = marginal
             .masses()
-            .filter_map(|(x, mass)| Some((x - mean.value, mass, *inner_means.get(&x.to_bits()).filter(|_| mass > 1e-14)?)))
+            .filter_map(|(x, mass)| {
+                Some((x - mean.value, mass, *inner_means.get(&x.to_bits()).filter(|_| mass > 1e-14)?))
+            })
             .collect();
-        let inner_mean = slices.iter().map(|(_, mass, y)| mass * y).sum::<f64>() / slices.iter().map(|slice| slice.1).sum::<f64>();
+        let inner_mean =
+            slices.iter().map(|(_, mass, y)| mass * y).sum::<f64>() / slices.iter().map(|slice| slice.1).sum::<f64>();
         slices.iter().map(|(gap, mass, y)| mass * gap * (y - inner_mean)).sum::<f64>()
     });
     Ok(Margin { marginal, covariance: covariance.filter(|value| value.is_finite()) })

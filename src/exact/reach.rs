@@ -34,7 +34,10 @@ pub fn find_barrier(model: &Model, mesh: &Mesh) -> Known<Option<(f64, f64)>> {
     let mut probes: Vec<[f64; 2]> = Vec::new();
     for cell in &mesh.cells {
         let nudge = (1e-12 * (cell.high - cell.low)).max(4.0 * math::ulp(cell.low.abs().max(cell.high.abs())));
-        let inside: Vec<f64> = [cell.low + nudge, cell.high - nudge].into_iter().filter(|&x| machine.log_density_at(&[x]).is_finite()).collect();
+        let inside: Vec<f64> = [cell.low + nudge, cell.high - nudge]
+            .into_iter()
+            .filter(|&x| machine.log_density_at(&[x]).is_finite())
+            .collect();
         probes.extend(inside.first().zip(inside.last()).map(|(&low, &high)| [low, high]));
     }
     let mut can_move = |from: f64, to: f64| -> Known<bool> {
@@ -43,7 +46,8 @@ pub fn find_barrier(model: &Model, mesh: &Mesh) -> Known<Option<(f64, f64)>> {
     };
     let mut neighbours_are_joined = true;
     for pair in probes.windows(2) {
-        neighbours_are_joined = neighbours_are_joined && can_move(pair[0][1], pair[1][0])? && can_move(pair[1][0], pair[0][1])?;
+        neighbours_are_joined =
+            neighbours_are_joined && can_move(pair[0][1], pair[1][0])? && can_move(pair[1][0], pair[0][1])?;
     }
     if neighbours_are_joined {
         return Ok(None);
@@ -60,7 +64,9 @@ pub fn find_barrier(model: &Model, mesh: &Mesh) -> Known<Option<(f64, f64)>> {
             let candidates = [1e-9, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0 - 1e-9].map(|share| proposal.pick(share));
             for y in probes.iter().flatten().copied().chain(candidates) {
                 let to = probes.partition_point(|ends| ends[1] < y);
-                if probes.get(to).is_some_and(|ends| ends[0] <= y) && moves::flows_to(&mut machine, y)?.is_some_and(|(_, flows)| flows.forward() > f64::NEG_INFINITY) {
+                if probes.get(to).is_some_and(|ends| ends[0] <= y)
+                    && moves::flows_to(&mut machine, y)?.is_some_and(|(_, flows)| flows.forward() > f64::NEG_INFINITY)
+                {
                     links[from * count + to] = true;
                 }
             }

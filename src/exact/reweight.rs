@@ -48,7 +48,10 @@ fn apply(guesses: &[Guess], x: f64, log_density: f64) -> f64 {
     let ((low, start, first_slope), (high, finish, last_slope)) = (knots[index - 1], knots[index]);
     let (width, rise) = (high - low, finish - start);
     let t = (x - low) / width;
-    log_density + start + t * rise + t * (1.0 - t) * ((1.0 - t) * (first_slope * width - rise) - t * (last_slope * width - rise))
+    log_density
+        + start
+        + t * rise
+        + t * (1.0 - t) * ((1.0 - t) * (first_slope * width - rise) - t * (last_slope * width - rise))
 }
 
 impl Weight {
@@ -64,7 +67,14 @@ impl Weight {
     }
 
     /// This weight times `ratio`, which is given at the nodes of a mesh on `law`, the weight's own law.
-    pub fn times(&self, ratio: &[f64], mesh: &Mesh, law: &Marginal, edges: [f64; 2], log_density: &mut dyn FnMut(f64) -> f64) -> Option<Self> {
+    pub fn times(
+        &self,
+        ratio: &[f64],
+        mesh: &Mesh,
+        law: &Marginal,
+        edges: [f64; 2],
+        log_density: &mut dyn FnMut(f64) -> f64,
+    ) -> Option<Self> {
         struct Node {
             x: f64,
             score: f64,
@@ -75,9 +85,16 @@ impl Weight {
         let nodes = mesh.nodes.iter().zip(ratio).map(|(&x, &h)| {
             let log_density = log_density(x);
             let log_weight = self.apply(x, log_density);
-            Node { x, score: law.normal_score(x), log_weight, log_ratio: ln(h), log_total: log_weight - log_density + ln(h) }
+            Node {
+                x,
+                score: law.normal_score(x),
+                log_weight,
+                log_ratio: ln(h),
+                log_total: log_weight - log_density + ln(h),
+            }
         });
-        let mut nodes: Vec<Node> = nodes.filter(|node| node.score.abs() < TRUSTED_SCORE && node.log_total.is_finite()).collect();
+        let mut nodes: Vec<Node> =
+            nodes.filter(|node| node.score.abs() < TRUSTED_SCORE && node.log_total.is_finite()).collect();
         nodes.dedup_by_key(|node| node.x);
         let median = law.quantile(0.5);
         let mut ends = Vec::new();
@@ -91,7 +108,10 @@ impl Weight {
             ends.push(Continuation { origin, log_size: size, log_ratio: end.log_ratio, power });
         }
         // The harmonic mean of neighbouring slopes never overshoots, even beside a jump (Fritsch and Butland 1984).
-        let secant = |index: usize| Some((nodes.get(index.checked_add(1)?)?, &nodes[index])).map(|(b, a)| (b.x - a.x, (b.log_total - a.log_total) / (b.x - a.x)));
+        let secant = |index: usize| {
+            Some((nodes.get(index.checked_add(1)?)?, &nodes[index]))
+                .map(|(b, a)| (b.x - a.x, (b.log_total - a.log_total) / (b.x - a.x)))
+        };
         let knots = nodes.iter().enumerate().map(|(index, node)| {
             let slope = match (secant(index.wrapping_sub(1)), secant(index)) {
                 (Some((before, left)), Some((after, right))) if left * right > 0.0 => {

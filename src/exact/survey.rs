@@ -44,17 +44,27 @@ impl Survey {
         let Pilot { centre, scale, log_mass, .. } = pilot;
         let (first, last) = (pilot.points[0].0, pilot.points[pilot.points.len() - 1].0);
         let edges = [integrand.low, integrand.high];
-        let tails = [(first, edges[0]), (last, edges[1])].map(|(end, edge)| Tail::measure(integrand, end, edge, centre, log_mass));
+        let tails = [(first, edges[0]), (last, edges[1])]
+            .map(|(end, edge)| Tail::measure(integrand, end, edge, centre, log_mass));
         let masses = tails.map(|tail| tail.moment(0, centre, scale));
         if let Some(side) = masses.iter().position(|mass| *mass == Err(NoIntegral::Infinite)) {
             return Err(Failure::Diverges(edges[side]));
         } else if masses.iter().any(Result::is_err) {
             return Err(Failure::Unresolved);
         }
-        let mut ends: Vec<f64> = breaks.iter().copied().filter(|&x| first < x && x < last).chain([first, last]).collect();
+        let mut ends: Vec<f64> =
+            breaks.iter().copied().filter(|&x| first < x && x < last).chain([first, last]).collect();
         ends.sort_by(f64::total_cmp);
         ends.dedup();
-        let mut surveyor = Surveyor { integrand, pilot: &pilot, effort, done: Vec::new(), rough: Vec::new(), queue: BinaryHeap::new(), spent: 0 };
+        let mut surveyor = Surveyor {
+            integrand,
+            pilot: &pilot,
+            effort,
+            done: Vec::new(),
+            rough: Vec::new(),
+            queue: BinaryHeap::new(),
+            spent: 0,
+        };
         let ends: Vec<(f64, f64)> = ends.into_iter().map(|x| Ok((x, surveyor.at(x)?))).collect::<Result<_, _>>()?;
         ends.windows(2).try_for_each(|pair| surveyor.fit(pair.to_vec(), f64::INFINITY))?;
         Ok(Self { panels: surveyor.refine()?, tails, log_scale: log_mass, centre, scale })
@@ -96,9 +106,15 @@ impl Surveyor<'_, '_> {
         let resolution = math::ulp(low.abs().max(high.abs())) / width;
         if weighted_bound < negligible || resolution > 1.0 / 32.0 {
             let is_empty = seen.iter().all(|point| point.1 == f64::NEG_INFINITY);
-            let is_at_edge = [self.integrand.low, self.integrand.high].iter().any(|edge| (edge - low).abs() < 1e3 * width && edge.is_finite());
+            let is_at_edge = [self.integrand.low, self.integrand.high]
+                .iter()
+                .any(|edge| (edge - low).abs() < 1e3 * width && edge.is_finite());
             let flat = Panel::new(low, high, [bound / width / if is_jump { 2.0 } else { 1.0 }; POINTS]);
-            self.done.push(Panel { error: bound * change.min(1.0), is_break: is_empty || (is_jump && !is_at_edge), ..flat });
+            self.done.push(Panel {
+                error: bound * change.min(1.0),
+                is_break: is_empty || (is_jump && !is_at_edge),
+                ..flat
+            });
             return Ok(());
         }
 
@@ -152,7 +168,8 @@ impl Surveyor<'_, '_> {
         let step = 1e5 * math::ulp(pole).max(1e-19);
         let is_inner = self.integrand.low < pole - 1e4 * step && pole + 1e4 * step < self.integrand.high;
         for side in [-step, step].into_iter().filter(|_| is_inner) {
-            let [near, middle, far] = [1.0, 1e2, 1e4].map(|factor| self.integrand.at(pole + side * factor) + math::ln(factor));
+            let [near, middle, far] =
+                [1.0, 1e2, 1e4].map(|factor| self.integrand.at(pole + side * factor) + math::ln(factor));
             if near - middle > -0.01 && ((near - middle) - (middle - far)).abs() < 0.05 {
                 return Err(Failure::Diverges(pole));
             }

@@ -31,7 +31,8 @@ impl Tail {
     /// The tail beyond `end` towards `edge`, with densities divided by exp(`log_mass`).
     pub fn measure(integrand: &mut Integrand, end: f64, edge: f64, centre: f64, log_mass: f64) -> Self {
         let (origin, outward) = if edge.is_finite() { (edge, -1.0) } else { (centre, 1.0) };
-        let stride = if edge.is_finite() { ((centre - edge) / (end - edge)).sqrt().sqrt().clamp(1.01, 10.0) } else { 0.1 };
+        let stride =
+            if edge.is_finite() { ((centre - edge) / (end - edge)).sqrt().sqrt().clamp(1.01, 10.0) } else { 0.1 };
         let [outer, middle, inner] = [1.0, stride, stride * stride].map(|factor| {
             let x = origin + (end - origin) * factor;
             let log_distance = ln((x - origin).abs());

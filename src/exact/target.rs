@@ -19,7 +19,13 @@ pub struct Target {
 }
 
 /// The law of one coordinate with this log density.
-pub(super) fn integrate(coordinate: &Coordinate, log_density: &mut dyn FnMut(f64) -> f64, anchors: &[f64], breaks: &[f64], effort: Effort) -> Result<Marginal, Failure> {
+pub(super) fn integrate(
+    coordinate: &Coordinate,
+    log_density: &mut dyn FnMut(f64) -> f64,
+    anchors: &[f64],
+    breaks: &[f64],
+    effort: Effort,
+) -> Result<Marginal, Failure> {
     let Coordinate { low, high, .. } = *coordinate;
     if coordinate.integer {
         return lattice::sum(log_density, low, high, anchors, effort);
@@ -34,7 +40,10 @@ fn starts(models: &[&Model]) -> Vec<Vec<f64>> {
     for model in models {
         let mut machine = Machine::new(model);
         for start in 0..model.start_count().min(16) {
-            if machine.begin(start, &mut stream).is_ok() && points.len() < 32 && !points.iter().any(|point| point == machine.state()) {
+            if machine.begin(start, &mut stream).is_ok()
+                && points.len() < 32
+                && !points.iter().any(|point| point == machine.state())
+            {
                 points.push(machine.state().to_vec());
             }
         }
@@ -51,13 +60,22 @@ impl Target {
         let mut machine = Machine::new(model);
         let solved = match &model.coordinates[..] {
             [coordinate] => {
-                let mut anchors: Vec<f64> = model.landmarks.iter().flat_map(|&x| [x, -x]).filter(|&x| coordinate.admits(x)).collect();
+                let mut anchors: Vec<f64> =
+                    model.landmarks.iter().flat_map(|&x| [x, -x]).filter(|&x| coordinate.admits(x)).collect();
                 anchors.sort_by(f64::total_cmp);
                 anchors.dedup();
                 let thinned = anchors.iter().step_by(anchors.len().div_ceil(MOST_LANDMARKS).max(1));
                 let anchors: Vec<f64> = thinned.chain(starts.iter().map(|start| &start[0])).copied().collect();
-                let marginal = integrate(coordinate, &mut |x| machine.log_density_at(&[x]), &anchors, &[], Effort::full(model.density_cost()));
-                marginal.map(|marginal| Self { marginals: Ok(vec![Arc::new(marginal)]), correlation: None }).map_err(|failure| (0, Vec::new(), failure))
+                let marginal = integrate(
+                    coordinate,
+                    &mut |x| machine.log_density_at(&[x]),
+                    &anchors,
+                    &[],
+                    Effort::full(model.density_cost()),
+                );
+                marginal
+                    .map(|marginal| Self { marginals: Ok(vec![Arc::new(marginal)]), correlation: None })
+                    .map_err(|failure| (0, Vec::new(), failure))
             }
             [_, _] => plane::solve(model, &starts),
             _ => return Ok(Self::unknown("quadrature is limited to one or two variables", model)),
@@ -70,10 +88,16 @@ impl Target {
             }
             Err((axis, _, Failure::Diverges(toward))) => {
                 let name = &model.coordinates[axis].name;
-                let error = Error::new(format!("the target does not integrate: its mass keeps growing as {name} approaches {toward}"));
-                Err(error.at(&model.target_place).hint("check its signs and its `support`, and whether it is a `density` or a `log_density`"))
+                let error = Error::new(format!(
+                    "the target does not integrate: its mass keeps growing as {name} approaches {toward}"
+                ));
+                Err(error
+                    .at(&model.target_place)
+                    .hint("check its signs and its `support`, and whether it is a `density` or a `log_density`"))
             }
-            Err((_, _, Failure::Empty | Failure::Unresolved)) => Ok(Self::unknown("quadrature could not resolve the target", model)),
+            Err((_, _, Failure::Empty | Failure::Unresolved)) => {
+                Ok(Self::unknown("quadrature could not resolve the target", model))
+            }
         }
     }
 
@@ -90,7 +114,9 @@ impl Target {
         let checked = (10_000_000 / model.density_cost().max(1)).clamp(100, 2_000);
         sorted.iter().step_by(sorted.len().div_ceil(checked).max(1)).any(|&x| {
             let density = math::exp(machine.log_density_at(&[x]) - marginal.log_normaliser);
-            density * scale > 1e-6 && density > 1.1 * marginal.pdf(x).max(marginal.pdf(x + 1e-9 * scale)).max(marginal.pdf(x - 1e-9 * scale))
+            density * scale > 1e-6
+                && density
+                    > 1.1 * marginal.pdf(x).max(marginal.pdf(x + 1e-9 * scale)).max(marginal.pdf(x - 1e-9 * scale))
         })
     }
 }

@@ -4,7 +4,6 @@
 mod data;
 mod draw;
 mod model;
-mod numerals;
 mod theme;
 
 /// One drawing in both formats.

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::numerals::count;
+use crate::numerals::count;
 use crate::case::MOST_BINS;
 use crate::error::{Error, Result};
 

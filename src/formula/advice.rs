@@ -28,7 +28,9 @@ pub fn foreign_syntax(text: &str) -> Option<(usize, String)> {
     if text.starts_with('!') && !text.starts_with("!=") {
         return Some((1, "write `exp(lgamma(k + 1))` for a factorial".into()));
     }
-    let word = |text: &str| text.find(|character: char| !character.is_alphanumeric() && character != '_').unwrap_or(text.len());
+    let word = |text: &str| {
+        text.find(|character: char| !character.is_alphanumeric() && character != '_').unwrap_or(text.len())
+    };
     let mut parts = vec![&text[..word(text)]];
     let mut length = parts[0].len();
     while is_name(parts[0])

@@ -80,7 +80,9 @@ impl<'a> Compiler<'a> {
         let node = self.value(formula, scope)?;
         match self.graph.shape(node) {
             Shape::Scalar => Ok(node),
-            shape => Err(Error::new(format!("this formula gives {shape}, not one number")).at(&formula.place).hint(hint)),
+            shape => {
+                Err(Error::new(format!("this formula gives {shape}, not one number")).at(&formula.place).hint(hint))
+            }
         }
     }
 
@@ -99,11 +101,17 @@ impl<'a> Compiler<'a> {
     }
 
     /// Runs `work` one level down, within the limits, and places its errors at `tree`.
-    pub(super) fn nested<T>(&mut self, formula: &Formula, tree: &Tree, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub(super) fn nested<T>(
+        &mut self,
+        formula: &Formula,
+        tree: &Tree,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         if self.depth > 4 * MOST_NESTING {
             return Err(formula.fault(&tree.span, "this formula and the definitions that it uses nest too deeply"));
         } else if self.graph.size > MOST_NUMBERS || self.graph.entries.len() > MOST_NODES {
-            let message = format!("the case's formulas take over {MOST_NODES} steps or {MOST_NUMBERS} numbers to work out");
+            let message =
+                format!("the case's formulas take over {MOST_NODES} steps or {MOST_NUMBERS} numbers to work out");
             return Err(formula.fault(&tree.span, message));
         }
         self.depth += 1;
@@ -135,7 +143,8 @@ impl<'a> Compiler<'a> {
             }
             Kind::Call(name, arguments) => self.call(formula, tree, name, arguments, scope),
             Kind::Array(items) => {
-                let items: Vec<Node> = items.iter().map(|item| self.lower(formula, item, scope)).collect::<Result<_>>()?;
+                let items: Vec<Node> =
+                    items.iter().map(|item| self.lower(formula, item, scope)).collect::<Result<_>>()?;
                 self.array(&items)
             }
             Kind::Index(array, indices) => {
@@ -194,7 +203,9 @@ impl<'a> Compiler<'a> {
                 let shape = Shape::Vector(values.len());
                 self.graph.literal(values, shape)
             }
-            Definition::Constant(formula) => self.expand(name, |compiler| compiler.value(formula, &mut Scope::default()))?,
+            Definition::Constant(formula) => {
+                self.expand(name, |compiler| compiler.value(formula, &mut Scope::default()))?
+            }
             Definition::Derived(formula) => {
                 let node = self.expand(name, |compiler| compiler.value(formula, scope))?;
                 scope.bind(name, node);
@@ -244,7 +255,9 @@ impl<'a> Compiler<'a> {
             return Err(Error::new("an array needs at least one element"));
         };
         if let Some(other) = items.iter().map(|&item| self.graph.shape(item)).find(|&shape| shape != first) {
-            return Err(Error::new(format!("the elements of an array must be alike, but here are {first} and {other}")));
+            return Err(Error::new(format!(
+                "the elements of an array must be alike, but here are {first} and {other}"
+            )));
         }
         match first {
             Shape::Scalar => Ok(self.graph.concatenate(items, Shape::Vector(items.len()))),
@@ -260,8 +273,12 @@ impl<'a> Compiler<'a> {
             Shape::Matrix(rows, columns) => (rows, Some(columns)),
         };
         let is_position = |value: f64| value >= 1.0 && value <= length as f64 && value.fract() == 0.0;
-        if let Some(bad) = self.graph.value(positions).and_then(|values| values.iter().find(|&&value| !is_position(value))) {
-            return Err(Error::new(format!("there is no element {bad}")).hint(format!("the elements count from 1 to {length}")));
+        if let Some(bad) =
+            self.graph.value(positions).and_then(|values| values.iter().find(|&&value| !is_position(value)))
+        {
+            return Err(
+                Error::new(format!("there is no element {bad}")).hint(format!("the elements count from 1 to {length}"))
+            );
         }
         match (columns, self.graph.shape(positions), self.graph.scalar(positions)) {
             (None, _, Some(position)) => Ok(self.graph.element(array, position as usize - 1)),

@@ -17,7 +17,9 @@ impl Graph {
         let mut varying = std::collections::HashSet::new();
         for &node in &nodes {
             let varies = match self.parts(node) {
-                (Operation::Input(start), _) => start < first + shape.count() && first < start + self.shape(node).count(),
+                (Operation::Input(start), _) => {
+                    start < first + shape.count() && first < start + self.shape(node).count()
+                }
                 (_, arguments) => arguments.iter().any(|argument| varying.contains(argument)),
             };
             if varies {
@@ -43,7 +45,8 @@ impl Graph {
                 if varying.contains(&argument)
                     && let Some(passed) = self.pass_back(node, which, slope)?
                 {
-                    let total = slopes.get(&argument).map_or(passed, |&before| self.binary(Binary::Add, before, passed));
+                    let total =
+                        slopes.get(&argument).map_or(passed, |&before| self.binary(Binary::Add, before, passed));
                     slopes.insert(argument, total);
                 }
             }
@@ -64,7 +67,9 @@ impl Graph {
             O::Unary(unary) => self.unary_derivative(unary, argument, node),
             O::Binary(binary) => self.binary_derivative(binary, which, [arguments[0], arguments[1]], node),
             O::If if which == 0 => None,
-            O::If => Some(self.with_number(if which == 1 { Binary::Unequal } else { Binary::Equal }, arguments[0], 0.0)),
+            O::If => {
+                Some(self.with_number(if which == 1 { Binary::Unequal } else { Binary::Equal }, arguments[0], 0.0))
+            }
             O::LogMass(_) => Some(self.central_difference(operation, &arguments, which)),
             O::Sum => return Ok(Some(slope)),
             O::Product => Some(self.binary(Binary::Divide, node, argument)),

@@ -45,7 +45,13 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 }
 
 /// The error for a call to something that is neither a function nor a distribution.
-pub fn unknown(formula: &Formula, tree: &Tree, name: &str, what: &str, choices: impl Iterator<Item = &'static str>) -> Error {
+pub fn unknown(
+    formula: &Formula,
+    tree: &Tree,
+    name: &str,
+    what: &str,
+    choices: impl Iterator<Item = &'static str>,
+) -> Error {
     let error = formula.fault(&(tree.span.start..tree.span.start + name.len()), format!("unknown {what} `{name}`"));
     match super::advice::foreign_function(name) {
         Some(hint) => error.hint(hint),
@@ -54,7 +60,14 @@ pub fn unknown(formula: &Formula, tree: &Tree, name: &str, what: &str, choices: 
 }
 
 impl Compiler<'_> {
-    pub(super) fn call(&mut self, formula: &Formula, tree: &Tree, name: &str, arguments: &[Argument], scope: &mut Scope) -> Result<Node> {
+    pub(super) fn call(
+        &mut self,
+        formula: &Formula,
+        tree: &Tree,
+        name: &str,
+        arguments: &[Argument],
+        scope: &mut Scope,
+    ) -> Result<Node> {
         if !names().any(|function| function == name) {
             return Err(self.not_a_function(formula, tree, name, scope));
         }
@@ -66,7 +79,9 @@ impl Compiler<'_> {
         let wanted = signature.split(',').count();
         if arguments.len() != wanted && (arguments.is_empty() || !matches!(name, "min" | "max")) {
             let plural = if wanted == 1 { "" } else { "s" };
-            return Err(Error::new(format!("`{name}` takes {wanted} argument{plural}, not {}", arguments.len())).hint(usage));
+            return Err(
+                Error::new(format!("`{name}` takes {wanted} argument{plural}, not {}", arguments.len())).hint(usage)
+            );
         }
         if matches!(name, "pdf" | "logpdf" | "cdf") {
             let law = self.lower_law(formula, &arguments[0].value, scope)?;
@@ -74,7 +89,8 @@ impl Compiler<'_> {
             let log = if name == "cdf" { self.log_cdf(&law, x)? } else { self.log_density(&law, x)? };
             return Ok(if name == "logpdf" { self.logarithm_if(true, log) } else { self.graph.unary(Unary::Exp, log) });
         }
-        let values: Vec<Node> = arguments.iter().map(|argument| self.lower(formula, &argument.value, scope)).collect::<Result<_>>()?;
+        let values: Vec<Node> =
+            arguments.iter().map(|argument| self.lower(formula, &argument.value, scope)).collect::<Result<_>>()?;
         self.broadcast(&values)?;
         let node = self.apply(name, &values, scope)?;
         Ok(self.logarithm_if(matches!(name, "log" | "log1p" | "logit"), node))
@@ -126,11 +142,13 @@ impl Compiler<'_> {
             ("cumsum", _) if graph.shape(x) == Shape::Scalar => x,
             ("cumsum", _) => graph.node(Operation::Cumsum, &[x], graph.shape(x)),
             ("grad", _) => {
-                let log_density = scope.log_density.ok_or_else(|| Error::new("`grad` can be used only in a proposal"))?;
+                let log_density =
+                    scope.log_density.ok_or_else(|| Error::new("`grad` can be used only in a proposal"))?;
                 graph.gradient(log_density, x)?
             }
             _ => {
-                let (_, unary) = ELEMENTWISE.iter().find(|entry| entry.0 == name).expect("the name and count were checked");
+                let (_, unary) =
+                    ELEMENTWISE.iter().find(|entry| entry.0 == name).expect("the name and count were checked");
                 graph.unary(*unary, x)
             }
         })

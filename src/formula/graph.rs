@@ -152,7 +152,8 @@ impl Graph {
     }
 
     fn fold(&self, operation: Operation, arguments: &[Node], shape: Shape) -> Option<Arc<[f64]>> {
-        let values: Vec<&[f64]> = arguments.iter().map(|&node| self.value(node).map(|value| &**value)).collect::<Option<_>>()?;
+        let values: Vec<&[f64]> =
+            arguments.iter().map(|&node| self.value(node).map(|value| &**value)).collect::<Option<_>>()?;
         (!values.is_empty()).then(|| {
             let mut out = vec![0.0; shape.count()];
             operation.run(&mut out, values.len(), |index| values[index]);

@@ -22,9 +22,11 @@ pub enum Law<T = Node> {
 impl<T: Copy> Law<T> {
     pub fn map<U>(&self, mut convert: impl FnMut(T) -> U) -> Law<U> {
         match *self {
-            Self::Family { family, parameters, bounds } => {
-                Law::Family { family, parameters: parameters.map(&mut convert), bounds: bounds.map(|pair| pair.map(convert)) }
-            }
+            Self::Family { family, parameters, bounds } => Law::Family {
+                family,
+                parameters: parameters.map(&mut convert),
+                bounds: bounds.map(|pair| pair.map(convert)),
+            },
             Self::Choice { values, weights } => Law::Choice { values: convert(values), weights: convert(weights) },
             Self::MvNormal { mean, factor } => Law::MvNormal { mean: convert(mean), factor: convert(factor) },
         }
@@ -77,11 +79,16 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 
 /// The formula in one of the table's cells.
 fn table_formula(text: &str) -> Formula {
-    Formula::parse(text, &Source::new("the table of distributions", text).place(0..text.len())).expect("the table is tested")
+    Formula::parse(text, &Source::new("the table of distributions", text).place(0..text.len()))
+        .expect("the table is tested")
 }
 
 /// The arguments of a call in the order of `names`, each of which lists a parameter's spellings.
-pub(super) fn match_arguments<'t>(formula: &Formula, arguments: &'t [Argument], names: &[Vec<&str>]) -> Result<Vec<Option<&'t Argument>>> {
+pub(super) fn match_arguments<'t>(
+    formula: &Formula,
+    arguments: &'t [Argument],
+    names: &[Vec<&str>],
+) -> Result<Vec<Option<&'t Argument>>> {
     let mut matched: Vec<Option<&Argument>> = vec![None; names.len()];
     let (named, unnamed): (Vec<_>, Vec<_>) = arguments.iter().partition(|argument| argument.name.is_some());
     for argument in named.into_iter().chain(unnamed) {
@@ -148,10 +155,13 @@ impl Compiler<'_> {
     }
 
     fn family(&mut self, formula: &Formula, entry: &Entry, arguments: &[Argument], scope: &mut Scope) -> Result<Law> {
-        let spellings = |parameter: &Parameter| [parameter.name].into_iter().chain(parameter.rival.map(|rival| rival.0)).collect();
+        let spellings =
+            |parameter: &Parameter| [parameter.name].into_iter().chain(parameter.rival.map(|rival| rival.0)).collect();
         let names: Vec<Vec<&str>> = entry.parameters.iter().map(spellings).collect();
         let mut nodes = Vec::new();
-        for ((parameter, argument), names) in entry.parameters.iter().zip(match_arguments(formula, arguments, &names)?).zip(&names) {
+        for ((parameter, argument), names) in
+            entry.parameters.iter().zip(match_arguments(formula, arguments, &names)?).zip(&names)
+        {
             nodes.push(match (argument, parameter.default) {
                 (Some(argument), _) => self.parameter(formula, entry, parameter, argument, scope)?,
                 (None, Some(default)) => self.graph.number(default),
@@ -163,7 +173,10 @@ impl Compiler<'_> {
         if let [Some(low), Some(high), _] = parameters.map(|node| self.graph.value(node))
             && entry.family == Family::Uniform
         {
-            let at = |index| Distribution { family: entry.family, parameters: [low, high, low].map(|values| values[index % values.len()]) };
+            let at = |index| Distribution {
+                family: entry.family,
+                parameters: [low, high, low].map(|values| values[index % values.len()]),
+            };
             if let Some(empty) = (0..shape.count()).map(at).find(|distribution| !distribution.is_valid()) {
                 return Err(Error::new(empty.fault()));
             }
@@ -171,15 +184,27 @@ impl Compiler<'_> {
         Ok(Law::Family { family: entry.family, parameters, bounds: None })
     }
 
-    fn parameter(&mut self, formula: &Formula, entry: &Entry, parameter: &Parameter, argument: &Argument, scope: &mut Scope) -> Result<Node> {
+    fn parameter(
+        &mut self,
+        formula: &Formula,
+        entry: &Entry,
+        parameter: &Parameter,
+        argument: &Argument,
+        scope: &mut Scope,
+    ) -> Result<Node> {
         let name = argument.name.as_deref().unwrap_or(parameter.name);
         if let (Some((rival, _)), None) = (parameter.rival, &argument.name) {
             let (text, own) = (&formula.text[argument.span.clone()], parameter.name);
-            let error = formula.fault(&argument.span, format!("books disagree on whether this argument of `{}` is its {own} or its {rival}", entry.name));
+            let error = formula.fault(
+                &argument.span,
+                format!("books disagree on whether this argument of `{}` is its {own} or its {rival}", entry.name),
+            );
             return Err(error.hint(format!("write `{own} = {text}` or `{rival} = {text}`")));
         }
         let node = self.lower(formula, &argument.value, scope)?;
-        if let Some(&bad) = self.graph.value(node).and_then(|values| values.iter().find(|&&value| !parameter.domain.contains(value))) {
+        if let Some(&bad) =
+            self.graph.value(node).and_then(|values| values.iter().find(|&&value| !parameter.domain.contains(value)))
+        {
             return Err(formula.fault(&argument.span, parameter.domain.complaint(entry.name, name, bad)));
         }
         match parameter.rival {
@@ -202,21 +227,30 @@ impl Compiler<'_> {
             return Err(Error::new("`choice` takes an array of values").hint("write `choice([a, b])`"));
         };
         let Some(argument) = matched[1] else {
-            return Ok(Law::Choice { values, weights: self.graph.literal(vec![1.0; count].into(), Shape::Vector(count)) });
+            return Ok(Law::Choice {
+                values,
+                weights: self.graph.literal(vec![1.0; count].into(), Shape::Vector(count)),
+            });
         };
         let weights = self.lower(formula, &argument.value, scope)?;
         let range = self.graph.range(weights);
         if self.graph.shape(weights) != Shape::Vector(count) {
-            return Err(formula.fault(&argument.span, format!("{count} values need {count} weights, not {}", self.graph.shape(weights))));
+            return Err(formula.fault(
+                &argument.span,
+                format!("{count} values need {count} weights, not {}", self.graph.shape(weights)),
+            ));
         } else if self.graph.value(weights).is_some() && !(range.low >= 0.0 && Domain::Positive.contains(range.high)) {
-            return Err(formula.fault(&argument.span, "weights must be finite and not negative, and one must be positive"));
+            return Err(
+                formula.fault(&argument.span, "weights must be finite and not negative, and one must be positive")
+            );
         }
         Ok(Law::Choice { values, weights })
     }
 
     fn truncated(&mut self, formula: &Formula, arguments: &[Argument], scope: &mut Scope) -> Result<Law> {
         let matched = match_arguments(formula, arguments, &[vec!["distribution"], vec!["low"], vec!["high"]])?;
-        let inner = self.lower_law(formula, &matched[0].ok_or_else(|| missing("truncated", &["distribution"]))?.value, scope)?;
+        let inner =
+            self.lower_law(formula, &matched[0].ok_or_else(|| missing("truncated", &["distribution"]))?.value, scope)?;
         let mut bound = |argument: Option<&Argument>, open: f64| match argument {
             Some(argument) => self.lower(formula, &argument.value, scope),
             None => Ok(self.graph.number(open)),
@@ -225,7 +259,8 @@ impl Compiler<'_> {
         let law = match inner {
             Law::Family { family, parameters, bounds } => {
                 if let Some([inner_low, inner_high]) = bounds {
-                    (low, high) = (self.combine(Binary::Max, low, inner_low)?, self.combine(Binary::Min, high, inner_high)?);
+                    (low, high) =
+                        (self.combine(Binary::Max, low, inner_low)?, self.combine(Binary::Min, high, inner_high)?);
                 }
                 let law = Law::Family { family, parameters, bounds: Some([low, high]) };
                 self.broadcast(&law.arguments())?;
@@ -233,7 +268,10 @@ impl Compiler<'_> {
             }
             Law::Choice { values, weights } if inner.shape(&self.graph) == Shape::Scalar => {
                 let names = [("values", values), ("weights", weights), ("low", low), ("high", high)];
-                Law::Choice { values, weights: self.table_value("weights * (values >= low and values <= high)", &names)? }
+                Law::Choice {
+                    values,
+                    weights: self.table_value("weights * (values >= low and values <= high)", &names)?,
+                }
             }
             _ => return Err(Error::new("only a distribution of one number can be truncated")),
         };
@@ -276,7 +314,8 @@ impl Compiler<'_> {
             Law::Family { family, parameters, bounds } => {
                 self.broadcast(&[law.arguments(), vec![x]].concat())?;
                 let entry = family.entry();
-                let mut names: Vec<_> = entry.parameters.iter().map(|parameter| parameter.name).zip(parameters).collect();
+                let mut names: Vec<_> =
+                    entry.parameters.iter().map(|parameter| parameter.name).zip(parameters).collect();
                 names.push(("x", x));
                 let mut log = self.table_value(entry.log_density, &names)?;
                 for (parameter, node) in entry.parameters.iter().zip(parameters) {
@@ -300,7 +339,11 @@ impl Compiler<'_> {
                         let logs = logs.collect::<Result<Vec<_>>>()?;
                         return Ok(self.graph.concatenate(&logs, Shape::Vector(rows)));
                     }
-                    shape => return Err(Error::new(format!("this `mvnormal` is over {size} numbers, but the point is {shape}"))),
+                    shape => {
+                        return Err(Error::new(format!(
+                            "this `mvnormal` is over {size} numbers, but the point is {shape}"
+                        )));
+                    }
                 }
                 // The density is even in the gap, so one order serves both ways and a random walk's q cancels.
                 let gap = self.graph.binary(Binary::Subtract, x.max(mean), x.min(mean));

@@ -61,7 +61,8 @@ pub fn is_name(text: &str) -> bool {
 
 /// The length of the number that `text` starts with.
 fn number_length(text: &str) -> usize {
-    let digits = |from: usize| from + text[from..].bytes().take_while(|byte| byte.is_ascii_digit() || *byte == b'_').count();
+    let digits =
+        |from: usize| from + text[from..].bytes().take_while(|byte| byte.is_ascii_digit() || *byte == b'_').count();
     let mut end = digits(0);
     if text[end..].starts_with('.') {
         end = digits(end + 1);
@@ -89,7 +90,8 @@ pub fn tokenise(text: &str, place: &Place) -> Result<Vec<(Token, Range<usize>)>>
         if let Some((length, hint)) = super::advice::foreign_syntax(rest) {
             return Err(fault(length, format!("`{}` is not part of the formula language", &rest[..length])).hint(hint));
         }
-        let (token, length) = if rest.strip_prefix('.').unwrap_or(rest).starts_with(|next: char| next.is_ascii_digit()) {
+        let (token, length) = if rest.strip_prefix('.').unwrap_or(rest).starts_with(|next: char| next.is_ascii_digit())
+        {
             let length = number_length(rest);
             match rest[..length].replace('_', "").replace(['−', '–'], "-").parse() {
                 Ok(value) if f64::is_finite(value) => (Token::Number(value), length),

@@ -130,7 +130,8 @@ impl Graph {
                 if signs.iter().all(|&sign| sign == one) {
                     return Some((sizes, one));
                 }
-                let signs: Vec<Node> = signs.iter().zip(parts).map(|(&sign, &part)| self.spread(sign, self.shape(part))).collect();
+                let signs: Vec<Node> =
+                    signs.iter().zip(parts).map(|(&sign, &part)| self.spread(sign, self.shape(part))).collect();
                 (sizes, self.concatenate(&signs, self.shape(x)))
             }
             _ => return None,
@@ -153,7 +154,8 @@ impl Graph {
             Add if both_positive => (self.binary(LogAddExp, size_a, size_b), one),
             Add | Subtract => {
                 let agree = self.with_number(Greater, signs, 0.0);
-                let (together, apart) = (self.binary(LogAddExp, size_a, size_b), self.binary(LogDiffExp, size_a, size_b));
+                let (together, apart) =
+                    (self.binary(LogAddExp, size_a, size_b), self.binary(LogDiffExp, size_a, size_b));
                 let first_is_larger = self.binary(AtLeast, size_a, size_b);
                 (self.select(agree, together, apart), self.select(first_is_larger, sign_a, sign_b))
             }

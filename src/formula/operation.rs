@@ -172,7 +172,8 @@ impl Operation {
             }
             Self::LogMass(family) => {
                 for (index, out) in out.iter_mut().enumerate() {
-                    let distribution = Distribution { family, parameters: [0, 1, 2].map(|which| element(which, index)) };
+                    let distribution =
+                        Distribution { family, parameters: [0, 1, 2].map(|which| element(which, index)) };
                     *out = distribution.between(element(3, index), element(4, index)).log_mass;
                 }
             }

@@ -159,7 +159,8 @@ fn shifted(tree: Tree, offset: usize) -> Tree {
             Kind::Chain(level, boxed(first), rest.collect())
         }
         Kind::Call(name, arguments) => {
-            let moved = |Argument { name, value, span }| Argument { name, value: shifted(value, offset), span: shift(span) };
+            let moved =
+                |Argument { name, value, span }| Argument { name, value: shifted(value, offset), span: shift(span) };
             Kind::Call(name, arguments.into_iter().map(moved).collect())
         }
         Kind::Array(items) => Kind::Array(all(items)),
@@ -236,7 +237,9 @@ impl Parser<'_> {
             let mut rest = Vec::new();
             while let Some((operator, _)) = self.operator().filter(|&(_, next)| next == level) {
                 if level == Level::Comparison && !rest.is_empty() {
-                    return Err(self.fault(self.span(), "comparisons cannot be chained").hint("write `a < x and x < b`"));
+                    return Err(self
+                        .fault(self.span(), "comparisons cannot be chained")
+                        .hint("write `a < x and x < b`"));
                 }
                 self.position += 1;
                 rest.push((operator, self.expression(stronger)?));

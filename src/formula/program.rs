@@ -142,8 +142,12 @@ impl<'a> Assembler<'a> {
             routine.computed.insert(node);
             routine.instructions.push(match (operation, graph.shape(node)) {
                 (Operation::Binary(Binary::Add), Shape::Scalar) => Instruction::Add([result, index(0), index(1)]),
-                (Operation::Binary(Binary::Subtract), Shape::Scalar) => Instruction::Subtract([result, index(0), index(1)]),
-                (Operation::Binary(Binary::Multiply), Shape::Scalar) => Instruction::Multiply([result, index(0), index(1)]),
+                (Operation::Binary(Binary::Subtract), Shape::Scalar) => {
+                    Instruction::Subtract([result, index(0), index(1)])
+                }
+                (Operation::Binary(Binary::Multiply), Shape::Scalar) => {
+                    Instruction::Multiply([result, index(0), index(1)])
+                }
                 (Operation::Binary(Binary::Divide), Shape::Scalar) => Instruction::Divide([result, index(0), index(1)]),
                 (Operation::Unary(Unary::Square), Shape::Scalar) => Instruction::Multiply([result, index(0), index(0)]),
                 (Operation::Unary(unary), Shape::Scalar) => Instruction::Unary(unary, [result, index(0)]),

@@ -67,7 +67,9 @@ impl Graph {
                 self.binary(binary, inner, negated)
             }
             // Only a power of two has an exact reciprocal.
-            (Divide, ..) if self.scalar(b).is_some_and(|b| b.is_normal() && b.to_bits() << 12 == 0) && !self.entry(b).wide => {
+            (Divide, ..)
+                if self.scalar(b).is_some_and(|b| b.is_normal() && b.to_bits() << 12 == 0) && !self.entry(b).wide =>
+            {
                 let reciprocal = self.number(1.0 / right.low);
                 self.binary(Multiply, a, reciprocal)
             }
@@ -181,7 +183,11 @@ impl Graph {
                     self.elementwise(operation, &arguments)
                 }
                 Operation::Input(first) => self.input_at(first + offset, Shape::Scalar, self.range(node)),
-                Operation::Concatenate if matches!(self.shape(node), Shape::Vector(_)) && arguments.len() == self.shape(node).count() && self.shape(arguments[offset]) == Shape::Scalar => {
+                Operation::Concatenate
+                    if matches!(self.shape(node), Shape::Vector(_))
+                        && arguments.len() == self.shape(node).count()
+                        && self.shape(arguments[offset]) == Shape::Scalar =>
+                {
                     arguments[offset]
                 }
                 _ => {

@@ -19,14 +19,18 @@ fn split_subscript(name: &str) -> Option<(&str, &str)> {
     if let Some((stem, index)) = name.strip_suffix(']').and_then(|rest| rest.split_once('[')) {
         return Some((stem, index));
     }
-    let (stem, subscript) = name.split_once('_').unwrap_or_else(|| name.split_at(name.trim_end_matches(|c: char| c.is_ascii_digit()).len()));
+    let (stem, subscript) = name
+        .split_once('_')
+        .unwrap_or_else(|| name.split_at(name.trim_end_matches(|c: char| c.is_ascii_digit()).len()));
     ((stem.chars().count() == 1 || greek(stem).is_some()) && !subscript.is_empty()).then_some((stem, subscript))
 }
 
 /// The TeX for a name, or for an element such as `x[2]`.
 pub fn name_to_tex(name: &str) -> String {
     match (split_subscript(name), greek(name)) {
-        (Some((stem, subscript)), _) if split_subscript(stem).is_some() => format!("{{{}}}_{{{subscript}}}", name_to_tex(stem)),
+        (Some((stem, subscript)), _) if split_subscript(stem).is_some() => {
+            format!("{{{}}}_{{{subscript}}}", name_to_tex(stem))
+        }
         (Some((stem, subscript)), _) => format!("{}_{{{}}}", name_to_tex(stem), name_to_tex(subscript)),
         (_, Some((command, _))) => format!("\\{command}"),
         _ if name.len() == 1 && name != "_" || name.bytes().all(|byte| byte.is_ascii_digit()) => name.into(),
@@ -72,7 +76,9 @@ fn number(value: f64) -> (String, Level) {
     match scientific.split_once('e') {
         _ if value == f64::INFINITY => ("\\infty".into(), Level::Atom),
         _ if value < 0.0 => (format!("-{}", number(-value).0), Level::Sign),
-        _ if value == 0.0 || (1e-4..1e6).contains(&value) || (value >= 1e6 && value < 1e15 && scientific.len() > 6) => (value.to_string(), Level::Atom),
+        _ if value == 0.0 || (1e-4..1e6).contains(&value) || (value >= 1e6 && value < 1e15 && scientific.len() > 6) => {
+            (value.to_string(), Level::Atom)
+        }
         Some(("1", exponent)) => (format!("10^{{{exponent}}}"), Level::Power),
         Some((digits, exponent)) => (format!("{digits} \\times 10^{{{exponent}}}"), Level::Product),
         None => (scientific, Level::Atom),
@@ -98,7 +104,10 @@ impl Printer<'_> {
             Kind::Name(name) => ((self.rename)(name).unwrap_or_else(|| name_to_tex(name)), Level::Atom),
             Kind::Negate(inner) => {
                 let (tex, level) = self.print(inner);
-                (format!("-{}", if level < Level::Product || tex.starts_with('-') { bracket(&tex) } else { tex }), Level::Sign)
+                (
+                    format!("-{}", if level < Level::Product || tex.starts_with('-') { bracket(&tex) } else { tex }),
+                    Level::Sign,
+                )
             }
             Kind::Power(base, exponent) => {
                 let base = self.operand(base, Level::Atom);
@@ -117,12 +126,18 @@ impl Printer<'_> {
             }
             Kind::Call(name, arguments) => self.call(name, arguments),
             Kind::Array(rows) if rows.iter().all(|row| matches!(row.kind, Kind::Array(_))) => {
-                let rows = rows.iter().filter_map(|row| if let Kind::Array(cells) = &row.kind { Some(self.list(cells, " & ")) } else { None });
-                (format!("\\begin{{pmatrix}} {} \\end{{pmatrix}}", rows.collect::<Vec<_>>().join(" \\\\ ")), Level::Atom)
+                let rows = rows.iter().filter_map(|row| {
+                    if let Kind::Array(cells) = &row.kind { Some(self.list(cells, " & ")) } else { None }
+                });
+                (
+                    format!("\\begin{{pmatrix}} {} \\end{{pmatrix}}", rows.collect::<Vec<_>>().join(" \\\\ ")),
+                    Level::Atom,
+                )
             }
-            Kind::Array(items) if items.len() > 12 => {
-                (bracket(&format!("{}, \\dots, {}", self.list(&items[..6], ", "), self.list(items.last(), ""))), Level::Atom)
-            }
+            Kind::Array(items) if items.len() > 12 => (
+                bracket(&format!("{}, \\dots, {}", self.list(&items[..6], ", "), self.list(items.last(), ""))),
+                Level::Atom,
+            ),
             Kind::Array(items) => (bracket(&self.list(items, ", ")), Level::Atom),
             Kind::Index(array, indices) => {
                 let array = self.operand(array, Level::Atom);
@@ -144,7 +159,14 @@ impl Printer<'_> {
             let left = if is_loose { bracket(&tex) } else { tex.clone() };
             let (right, right_level) = self.print(tree);
             let is_fraction = right.starts_with("\\frac") && right_level == Level::Product;
-            let tight = if right_level < Level::Power && !is_fraction && (*operator != Binary::Multiply || right_level != Level::Product) { bracket(&right) } else { right.clone() };
+            let tight = if right_level < Level::Power
+                && !is_fraction
+                && (*operator != Binary::Multiply || right_level != Level::Product)
+            {
+                bracket(&right)
+            } else {
+                right.clone()
+            };
             (tex, level) = match operator {
                 Binary::Divide if !self.inline_fractions => (format!("\\frac{{{tex}}}{{{right}}}"), Level::Product),
                 Binary::Divide => (format!("{left}/{tight}"), Level::Product),
@@ -177,18 +199,27 @@ impl Printer<'_> {
             ("exp" | "log" | "sin" | "cos" | "tan" | "tanh" | "min" | "max", _) => applied(&format!("\\{name}")),
             ("atan", _) => applied("\\arctan"),
             ("lgamma", _) => applied("\\log\\Gamma"),
-            ("log1p", [x]) => (format!("\\log{}", bracket(&format!("1 + {}", self.operand(x, Level::Product)))), Level::Power),
+            ("log1p", [x]) => {
+                (format!("\\log{}", bracket(&format!("1 + {}", self.operand(x, Level::Product)))), Level::Power)
+            }
             ("expm1", _) => (format!("{} - 1", applied("\\exp").0), Level::Sum),
             // Level::Sum keeps a later factor from seeming to stand under the sign.
             ("sum" | "prod", [x]) => (format!("\\{name} {}", self.operand(x, Level::Product)), Level::Sum),
             ("grad", _) => (format!("\\frac{{\\partial \\log p}}{{\\partial {inside}}}"), Level::Product),
             ("if", [test, yes, no]) => {
                 let [test, yes, no] = [test, yes, no].map(|tree| self.print(tree).0);
-                (format!("\\begin{{cases}} {yes} & \\text{{if }} {test} \\\\ {no} & \\text{{otherwise}} \\end{{cases}}"), Level::Or)
+                (
+                    format!(
+                        "\\begin{{cases}} {yes} & \\text{{if }} {test} \\\\ {no} & \\text{{otherwise}} \\end{{cases}}"
+                    ),
+                    Level::Or,
+                )
             }
             ("pdf" | "logpdf" | "cdf", [law, x]) => {
                 let (function, given) = match &law.kind {
-                    Kind::Call(family, parameters) => (law_name(family), format!(" \\mid {}", self.arguments(parameters))),
+                    Kind::Call(family, parameters) => {
+                        (law_name(family), format!(" \\mid {}", self.arguments(parameters)))
+                    }
                     _ => (self.print(law).0, String::new()),
                 };
                 let at = bracket(&format!("{}{given}", self.print(x).0));
@@ -213,7 +244,11 @@ fn law_name(name: &str) -> String {
         ("truncated", _) => "Truncated",
         _ => name,
     };
-    if shown.chars().all(|character| character.is_ascii_alphabetic()) { format!("\\mathrm{{{shown}}}") } else { format!("\\text{{{}}}", shown.replace('_', " ")) }
+    if shown.chars().all(|character| character.is_ascii_alphabetic()) {
+        format!("\\mathrm{{{shown}}}")
+    } else {
+        format!("\\text{{{}}}", shown.replace('_', " "))
+    }
 }
 
 fn symbol(operator: Binary) -> &'static str {

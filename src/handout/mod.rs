@@ -13,6 +13,7 @@ use std::collections::BTreeSet;
 
 use sha2::{Digest, Sha256};
 
+pub(crate) use self::html::escape as escape_html;
 use self::sheet::Sheet;
 use crate::document::{Audience, Document};
 use crate::error::Result;

@@ -2,9 +2,13 @@
 
 use std::ops::Range;
 
-use super::{Coordinate, Draw, Flows, Machine, Model, PerVariable, Rule, SamplerSpec, Start, TargetSpec, Update, VariableSpec};
+use super::{
+    Coordinate, Draw, Flows, Machine, Model, PerVariable, Rule, SamplerSpec, Start, TargetSpec, Update, VariableSpec,
+};
 use crate::error::{self, Error, Faults, Place, Result};
-use crate::formula::{Assembler, Binary, Compiler, Definition, Definitions, Formula, Law, Node, Routine, Scope, Shape, Unary};
+use crate::formula::{
+    Assembler, Binary, Compiler, Definition, Definitions, Formula, Law, Node, Routine, Scope, Shape, Unary,
+};
 
 const MOST_COORDINATES: usize = 1_000;
 
@@ -42,7 +46,8 @@ const OLD: usize = 0;
 const NEW: usize = 1;
 
 fn element_names(name: &str, shape: Shape) -> impl Iterator<Item = String> {
-    (1..=shape.count()).map(move |position| if shape == Shape::Scalar { name.into() } else { format!("{name}[{position}]") })
+    (1..=shape.count())
+        .map(move |position| if shape == Shape::Scalar { name.into() } else { format!("{name}[{position}]") })
 }
 
 /// Finds the faults in the target and in every constant and definition, used or not.
@@ -76,10 +81,12 @@ impl Model {
         builder.points.iter_mut().for_each(|point| _ = point.scope.log_density.get_or_insert(stored_log_density));
         let updates = faults.keep(builder.updates(sampler, log_densities));
         let starts = faults.keep(error::all(sampler.starts.iter().map(|start| builder.start(start))));
-        let report = sampler.report.iter().map(|formula| builder.compiler.value(formula, &mut builder.points[OLD].scope));
+        let report =
+            sampler.report.iter().map(|formula| builder.compiler.value(formula, &mut builder.points[OLD].scope));
         let report = faults.keep(error::all(report));
         faults.finish()?;
-        let (updates, starts, report) = (updates.unwrap_or_default(), starts.unwrap_or_default(), report.unwrap_or_default());
+        let (updates, starts, report) =
+            (updates.unwrap_or_default(), starts.unwrap_or_default(), report.unwrap_or_default());
 
         let graph = &builder.compiler.graph;
         let log_density = log_densities[NEW];
@@ -92,12 +99,24 @@ impl Model {
         let mut assembler = Assembler::new(graph);
         let density = assembler.routine(&[log_density], &[]);
         let model = Self {
-            updates: updates.iter().map(|(parts, flows)| assemble_update(&mut assembler, parts, *flows, &density)).collect(),
+            updates: updates
+                .iter()
+                .map(|(parts, flows)| assemble_update(&mut assembler, parts, *flows, &density))
+                .collect(),
             starts: (starts.into_iter().zip(&sampler.starts))
-                .map(|((fixed, parts), given)| Start { fixed, draws: assemble_draws(&mut assembler, &parts), place: given.place().clone() })
+                .map(|((fixed, parts), given)| Start {
+                    fixed,
+                    draws: assemble_draws(&mut assembler, &parts),
+                    place: given.place().clone(),
+                })
                 .collect(),
             rule: sampler.rule.clone(),
-            derived: sampler.report.iter().zip(&report).flat_map(|(name, &node)| element_names(&name.text, graph.shape(node))).collect(),
+            derived: sampler
+                .report
+                .iter()
+                .zip(&report)
+                .flat_map(|(name, &node)| element_names(&name.text, graph.shape(node)))
+                .collect(),
             landmarks: graph.constants_in(log_density, 8),
             target_key,
             kernel_key,
@@ -118,7 +137,8 @@ impl Model {
 }
 
 fn assemble_draws(assembler: &mut Assembler, parts: &[Part]) -> Vec<Draw> {
-    let draw = |Part { coordinates, law, place }| Draw { coordinates, law: law.map(|node| assembler.slot(node)), place };
+    let draw =
+        |Part { coordinates, law, place }| Draw { coordinates, law: law.map(|node| assembler.slot(node)), place };
     parts.iter().cloned().map(draw).collect()
 }
 
@@ -126,7 +146,8 @@ fn assemble_update(assembler: &mut Assembler, parts: &[Part], flows: Flows<Node>
     let nodes: Vec<Node> = parts.iter().flat_map(|part| part.law.arguments()).collect();
     let arguments = assembler.routine(&nodes, &[]);
     let ratio = assembler.routine(&[flows.log_ratio], &[&arguments, density]);
-    let both_ways = assembler.routine(&[flows.log_q, flows.log_q_back, flows.log_ratio, flows.log_ratio_back], &[&arguments, density]);
+    let both_ways = assembler
+        .routine(&[flows.log_q, flows.log_q_back, flows.log_ratio, flows.log_ratio_back], &[&arguments, density]);
     let flow_slots = flows.map(|node| assembler.slot(node).start);
     Update {
         coordinates: parts[0].coordinates.start..parts[parts.len() - 1].coordinates.end,
@@ -173,7 +194,8 @@ impl<'a> Builder<'a> {
             (low, high) = (low.ceil(), high.floor());
         }
         if low >= high {
-            let message = format!("the support of `{}` runs from {low} to {high}, which leaves it no room to vary", spec.name);
+            let message =
+                format!("the support of `{}` runs from {low} to {high}, which leaves it no room to vary", spec.name);
             return Err(Error::new(message).at(&spec.low.place).hint("give the lower end first"));
         }
         let start = self.coordinates.len();
@@ -185,14 +207,20 @@ impl<'a> Builder<'a> {
             return Err(Error::new(format!("a target may have at most {MOST_COORDINATES} variables")).at(place));
         }
         let shape = size.map_or(Shape::Scalar, |size| Shape::Vector(size as usize));
-        self.coordinates.extend(element_names(&spec.name, shape).map(|name| Coordinate { name, low, high, integer: spec.integer }));
+        self.coordinates.extend(element_names(&spec.name, shape).map(|name| Coordinate {
+            name,
+            low,
+            high,
+            integer: spec.integer,
+        }));
         self.variables.push(Variable { spec, shape, coordinates: start..self.coordinates.len() });
         Ok(())
     }
 
     fn log_density(&mut self, point: usize) -> Result<Node> {
         let TargetSpec { formula, is_log, .. } = self.target;
-        let hint = if *is_log { "add up its elements with `sum(…)`" } else { "multiply its elements with `prod(…)`" };
+        let hint =
+            if *is_log { "add up its elements with `sum(…)`" } else { "multiply its elements with `prod(…)`" };
         let scope = &mut self.points[point].scope;
         let value = self.compiler.scalar(formula, scope, hint)?;
         let log = if *is_log { value } else { self.compiler.graph.log(value) };
@@ -215,12 +243,15 @@ impl<'a> Builder<'a> {
         let owner = self.variables.iter().find(|variable| variable.coordinates == *coordinates);
         let error = match owner {
             None if !is_joint => {
-                let pairs: Vec<String> = self.variables.iter().map(|variable| format!("{} = …", variable.spec.name)).collect();
+                let pairs: Vec<String> =
+                    self.variables.iter().map(|variable| format!("{} = …", variable.spec.name)).collect();
                 Error::new("the target has several variables, and each needs its own entry")
                     .hint(format!("write `{{ {} }}`, or one `mvnormal` over them all", pairs.join(", ")))
             }
             _ if shape == Shape::Scalar || shape == Shape::Vector(coordinates.len()) => return Ok(()),
-            Some(variable) => Error::new(format!("this gives {shape}, but `{}` is {}", variable.spec.name, variable.shape)),
+            Some(variable) => {
+                Error::new(format!("this gives {shape}, but `{}` is {}", variable.spec.name, variable.shape))
+            }
             None => Error::new(format!("this gives {shape}, but the target has {} variables", coordinates.len())),
         };
         Err(error.at(&formula.place))
@@ -230,7 +261,9 @@ impl<'a> Builder<'a> {
     fn parts(&mut self, formula: &Formula, law: &Law, coordinates: Range<usize>) -> Result<Vec<Part>> {
         let is_joint = matches!(law, Law::MvNormal { .. });
         self.check_fit(formula, law.shape(&self.compiler.graph), &coordinates, is_joint)?;
-        if let Some(whole) = self.coordinates[coordinates.clone()].iter().find(|coordinate| coordinate.integer && !law.is_discrete()) {
+        if let Some(whole) =
+            self.coordinates[coordinates.clone()].iter().find(|coordinate| coordinate.integer && !law.is_discrete())
+        {
             let error = Error::new(format!("`{}` is a whole number, but this distribution is continuous", whole.name));
             return Err(error.at(&formula.place).hint("use `choice`, `binomial` or `poisson`"));
         }
@@ -238,7 +271,11 @@ impl<'a> Builder<'a> {
         if is_joint {
             return Ok(vec![Part { coordinates, law: law.clone(), place: place.clone() }]);
         }
-        let part = |(offset, index)| Part { coordinates: index..index + 1, law: law.element(&mut self.compiler.graph, offset), place: place.clone() };
+        let part = |(offset, index)| Part {
+            coordinates: index..index + 1,
+            law: law.element(&mut self.compiler.graph, offset),
+            place: place.clone(),
+        };
         Ok(coordinates.enumerate().map(part).collect())
     }
 
@@ -247,8 +284,11 @@ impl<'a> Builder<'a> {
             let law = self.compiler.law(formula, &mut self.points[from].scope)?;
             let first = &self.coordinates[coordinates.start];
             if law.is_discrete() && !first.integer {
-                let error = Error::new(format!("`{}` is continuous, but this proposal gives only separate values", first.name));
-                return Err(error.at(&formula.place).hint("if it is a whole number, list it in `integer` under [target]"));
+                let error =
+                    Error::new(format!("`{}` is continuous, but this proposal gives only separate values", first.name));
+                return Err(error
+                    .at(&formula.place)
+                    .hint("if it is a whole number, list it in `integer` under [target]"));
             }
             self.parts(formula, &law, coordinates)
         });
@@ -257,7 +297,10 @@ impl<'a> Builder<'a> {
 
     fn log_q(&mut self, part: &Part, to: usize) -> Result<Node> {
         let point = &self.points[to];
-        let owner = self.variables.iter().position(|variable| variable.coordinates == part.coordinates && variable.shape != Shape::Scalar);
+        let owner = self
+            .variables
+            .iter()
+            .position(|variable| variable.coordinates == part.coordinates && variable.shape != Shape::Scalar);
         let elements = &point.elements[part.coordinates.clone()];
         let at = match (&part.law, owner) {
             (Law::MvNormal { .. }, Some(variable)) => point.variables[variable],
@@ -299,7 +342,14 @@ impl<'a> Builder<'a> {
     }
 
     /// The log of the acceptance probability, before its cap at 1, for a move that leaves `from`.
-    fn log_ratio(&mut self, rule: &Rule, from: usize, [here, there]: [Node; 2], [ahead, behind]: [Node; 2], correction: Node) -> Result<Node> {
+    fn log_ratio(
+        &mut self,
+        rule: &Rule,
+        from: usize,
+        [here, there]: [Node; 2],
+        [ahead, behind]: [Node; 2],
+        correction: Node,
+    ) -> Result<Node> {
         let graph = &mut self.compiler.graph;
         let gain = graph.binary(Binary::Subtract, there, here);
         match rule {

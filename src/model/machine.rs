@@ -122,13 +122,19 @@ impl<'a> Machine<'a> {
         for index in update.coordinates.clone() {
             let (coordinate, x) = (&self.model.coordinates[index], self.registers[self.model.dimension() + index]);
             if x.is_nan() || (coordinate.integer && x.is_finite() && x.fract() != 0.0) {
-                return Err(self.proposal_fault(&format!("it gives {} = {x}", coordinate.name), &self.model.proposal_place));
+                return Err(
+                    self.proposal_fault(&format!("it gives {} = {x}", coordinate.name), &self.model.proposal_place)
+                );
             } else if !coordinate.admits(x) {
                 return Ok(f64::NEG_INFINITY);
             }
         }
         let log_density = self.evaluate();
-        if log_density < f64::INFINITY { Ok(log_density) } else { Err(self.density_fault(self.candidate(), log_density)) }
+        if log_density < f64::INFINITY {
+            Ok(log_density)
+        } else {
+            Err(self.density_fault(self.candidate(), log_density))
+        }
     }
 
     /// The error for a log density of NaN or +∞.
@@ -162,7 +168,9 @@ impl<'a> Machine<'a> {
     fn draw(&mut self, draw: &Draw, stream: &mut Stream) -> Result<()> {
         let first = self.model.dimension() + draw.coordinates.start;
         self.registers[first] = match draw.law {
-            Law::Family { family, parameters, bounds: None } => self.distribution(draw, family, parameters)?.draw(stream),
+            Law::Family { family, parameters, bounds: None } => {
+                self.distribution(draw, family, parameters)?.draw(stream)
+            }
             Law::MvNormal { mean, factor } => {
                 self.registers.copy_within(mean.range(), first);
                 for column in 0..mean.count {
@@ -179,9 +187,18 @@ impl<'a> Machine<'a> {
     }
 
     #[inline]
-    fn distribution(&self, draw: &Draw, family: crate::distribution::Family, parameters: [Slot; 3]) -> Result<Distribution> {
+    fn distribution(
+        &self,
+        draw: &Draw,
+        family: crate::distribution::Family,
+        parameters: [Slot; 3],
+    ) -> Result<Distribution> {
         let distribution = Distribution { family, parameters: parameters.map(|slot| self.registers[slot.start]) };
-        if distribution.is_valid() { Ok(distribution) } else { Err(self.proposal_fault(&distribution.fault(), &draw.place)) }
+        if distribution.is_valid() {
+            Ok(distribution)
+        } else {
+            Err(self.proposal_fault(&distribution.fault(), &draw.place))
+        }
     }
 
     fn law_of(&self, draw: &Draw) -> Result<Proposal> {
@@ -198,7 +215,10 @@ impl<'a> Machine<'a> {
                 let weights = &self.registers[weights.range()];
                 let total = math::sum(weights);
                 if !(total > 0.0 && total.is_finite()) || weights.iter().any(|&weight| weight < 0.0) {
-                    return Err(self.proposal_fault("its weights must be finite and not negative, and one must be positive", &draw.place));
+                    return Err(self.proposal_fault(
+                        "its weights must be finite and not negative, and one must be positive",
+                        &draw.place,
+                    ));
                 }
                 let points = self.registers[values.range()].iter().zip(weights).filter(|&(_, &weight)| weight > 0.0);
                 return Ok(Proposal::Points(points.map(|(&value, weight)| (value, weight / total)).collect()));
@@ -219,7 +239,10 @@ impl<'a> Machine<'a> {
     /// A start of a model in one variable.
     pub fn start_law(&self, start: usize) -> Result<Proposal> {
         let start = &self.model.starts[start];
-        start.draws.first().map_or_else(|| Ok(Proposal::Points(vec![(start.fixed[0].1, 1.0)])), |draw| self.law_of(draw))
+        start
+            .draws
+            .first()
+            .map_or_else(|| Ok(Proposal::Points(vec![(start.fixed[0].1, 1.0)])), |draw| self.law_of(draw))
     }
 
     /// The log of the acceptance probability before its cap at 1, once the candidate's density is known.
@@ -233,10 +256,14 @@ impl<'a> Machine<'a> {
     #[cold]
     fn ratio_fault(&self) -> Error {
         let (from, to) = (self.model.describe(self.state()), self.model.describe(self.candidate()));
-        let error = Error::new(format!("the acceptance probability is negative or not a number for the move from {from} to {to}"));
+        let error = Error::new(format!(
+            "the acceptance probability is negative or not a number for the move from {from} to {to}"
+        ));
         match &self.model.rule {
             Rule::Formula(formula) => error.at(&formula.place),
-            _ => error.at(&self.model.proposal_place).hint("the proposal's arguments must be valid at the candidate too, for the move back"),
+            _ => error
+                .at(&self.model.proposal_place)
+                .hint("the proposal's arguments must be valid at the candidate too, for the move back"),
         }
     }
 
@@ -246,15 +273,24 @@ impl<'a> Machine<'a> {
         update.flows.run(&mut self.registers);
         let flows = update.flow_slots.map(|slot| self.registers[slot]);
         // A move that is never proposed needs no acceptance probability.
-        let is_sound = |log_q: f64, log_ratio: f64| log_q == f64::NEG_INFINITY || !(log_q + log_ratio.min(0.0)).is_nan() && !log_ratio.is_nan();
-        if is_sound(flows.log_q, flows.log_ratio) && is_sound(flows.log_q_back, flows.log_ratio_back) { Ok(flows) } else { Err(self.ratio_fault()) }
+        let is_sound = |log_q: f64, log_ratio: f64| {
+            log_q == f64::NEG_INFINITY || !(log_q + log_ratio.min(0.0)).is_nan() && !log_ratio.is_nan()
+        };
+        if is_sound(flows.log_q, flows.log_ratio) && is_sound(flows.log_q_back, flows.log_ratio_back) {
+            Ok(flows)
+        } else {
+            Err(self.ratio_fault())
+        }
     }
 
     /// The log density at a start, which unlike a candidate may lie on an end of the support.
     pub fn start_log_density(&mut self, point: &[f64]) -> std::result::Result<f64, String> {
         for (coordinate, &x) in self.model.coordinates.iter().zip(point) {
             if !(x.is_finite() && coordinate.low <= x && x <= coordinate.high) {
-                return Err(format!("is outside the support, which runs from {} to {}", coordinate.low, coordinate.high));
+                return Err(format!(
+                    "is outside the support, which runs from {} to {}",
+                    coordinate.low, coordinate.high
+                ));
             } else if coordinate.integer && x.fract() != 0.0 {
                 return Err("is not a whole number".into());
             }
@@ -285,7 +321,8 @@ impl<'a> Machine<'a> {
                     return Ok(());
                 }
                 Err(fault) if tries_left == 0 => {
-                    let error = Error::new(format!("the start {} {fault}", self.model.describe(&point))).at(&start.place);
+                    let error =
+                        Error::new(format!("the start {} {fault}", self.model.describe(&point))).at(&start.place);
                     return Err(error.hint("a chain must start where the target's density is positive and finite"));
                 }
                 Err(_) => {}

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use mhreport::diagnostics::{
-    Summary, autocorrelation, correlation, mcse_mean, mcse_quantile, quantile, rhat, summarise,
+    Summary, autocorrelation, correlations, mcse_mean, mcse_quantile, quantile, rhat, summarise,
 };
 use mhreport::error::Known;
 
@@ -57,7 +57,7 @@ fn every_statistic_equals_posteriors() {
             ("mcse_median", summary.mcse_median),
             ("mcse_q2.5", mcse_quantile(&chains, &summary.sorted, 0.025)),
             ("acf3", autocorrelation(&chains, 3).map(|correlations| correlations[3])),
-            ("reversed_correlation", correlation(&chains, &slices(&reversed))),
+            ("reversed_correlation", correlations(&[chains.clone(), slices(&reversed)])[0][1].clone()),
         ];
         for (name, ours) in statistics {
             let agree = match (&ours, row[name].parse::<f64>()) {

@@ -72,7 +72,9 @@ fn both_editions_are_written_and_earlier_sheets_stay() {
 fn handouts_are_the_same_bytes_on_any_number_of_threads() {
     let written = ["1", "3"].map(|threads| {
         let project = project();
-        assert!(command(project.path()).arg("handout").env("RAYON_NUM_THREADS", threads).output().unwrap().status.success());
+        assert!(
+            command(project.path()).arg("handout").env("RAYON_NUM_THREADS", threads).output().unwrap().status.success()
+        );
         snapshot(&project.path().join("handouts"))
     });
     assert!(written[0] == written[1]);
@@ -111,7 +113,8 @@ struct Watch {
 impl Watch {
     fn start(project: &Path) -> Self {
         let mut command = command(project);
-        let mut process = command.args(["watch", "--port", "0"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut process =
+            command.args(["watch", "--port", "0"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
         let mut line = String::new();
         BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
         Self { process, address: line.split('/').nth(2).unwrap().to_owned() }

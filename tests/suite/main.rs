@@ -3,6 +3,7 @@
 mod check;
 mod commands;
 mod diagnostics;
+mod handouts;
 mod same_bytes;
 mod support;
 mod writing;

@@ -2,7 +2,7 @@
 
 use super::total;
 use crate::figure::model::{Point, drawable};
-use crate::figure::numerals::{magnitude, value_of};
+use crate::numerals::{magnitude, value_of};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bins {

@@ -1,7 +1,7 @@
 //! Round tick values for an axis, with labels that have equal decimals and do not collide.
 
 use crate::figure::model::{Axis, Scale};
-use crate::figure::numerals::{compact, decimal, magnitude, power_of_ten, value_of};
+use crate::numerals::{compact, decimal, magnitude, power_of_ten, value_of};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tick {

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::figure::Figure;
 use crate::figure::data::{cumulative, curve, extent, order_statistic, padded, spaced};
 use crate::figure::model::{Axis, Mark, Panel, Point, Scale, Symbol, drawable};
-use crate::figure::numerals::{number, number_within};
+use crate::numerals::{number, number_within};
 use crate::figure::theme::{DASHED, DRAWS, DRAWS_AREA, Pen};
 
 pub fn ecdf(selection: &Selection) -> Result<Figure> {

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::figure::Figure;
 use crate::figure::data::{extent, log_spaced_counts, rank_shares};
 use crate::figure::model::{Axis, Grid, Mark, Panel, Point, Scale, Symbol};
-use crate::figure::numerals::{count, number, number_within};
+use crate::numerals::{count, number, number_within};
 use crate::figure::theme::{DRAWS, DRAWS_AREA, Pen, series_colour};
 
 /// A lone chain is compared with itself, in this many parts.

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::figure::Figure;
 use crate::figure::data::{Bins, extent, kernel_density, total};
 use crate::figure::model::{Axis, Grid, Layer, Mark, Panel, Point, Symbol};
-use crate::figure::numerals::number;
+use crate::numerals::number;
 use crate::figure::theme::{DRAWS_AREA, Pen, SHADE};
 use crate::math::pow;
 

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::figure::Figure;
 use crate::figure::data::{Bins, Surface, curve, extent, order_statistic, padded, spaced};
 use crate::figure::model::{Grid, Layer, Mark, Panel, Point, Symbol};
-use crate::figure::numerals::number_within;
+use crate::numerals::number_within;
 use crate::figure::theme::{Colour, DRAWS_AREA, INK, Pen};
 use crate::math::exp;
 use crate::model::Machine;

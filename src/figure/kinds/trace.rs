@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::figure::Figure;
 use crate::figure::data::{self, envelope, extent, padded, spaced};
 use crate::figure::model::{Axis, Grid, Layer, Mark, Panel, Point, Scale, drawable};
-use crate::figure::numerals::{count, number_within};
+use crate::numerals::{count, number_within};
 use crate::figure::theme::{DRAWS_AREA, Pen, SHADE, series_colour};
 
 /// More chains than there are colours would only hide each other.

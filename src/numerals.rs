@@ -33,6 +33,11 @@ pub fn magnitude(value: f64) -> i32 {
     format!("{value:e}").split_once('e').and_then(|(_, exponent)| exponent.parse().ok()).unwrap_or(0)
 }
 
+/// The number nearest to `value` that has this many significant digits.
+pub fn rounded(value: f64, digits: i32) -> f64 {
+    format!("{value:.*e}", digits as usize - 1).parse().unwrap_or(value) + 0.0
+}
+
 /// `digits` × 10^`exponent` with no zeros after its last decimal, in scientific form if that is much shorter.
 pub fn compact(mut digits: i64, mut exponent: i32) -> String {
     if digits == 0 {

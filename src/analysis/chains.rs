@@ -1,0 +1,80 @@
+//! Runs a run's chains and keeps their states.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::Advance;
+use crate::case::{Case, Run};
+use crate::error::Result;
+use crate::sampler::{Chain, Decision};
+
+/// What one run drew.
+pub struct Sample {
+    /// By quantity, then chain, then step.
+    pub states: Vec<Vec<Vec<f64>>>,
+    /// For each chain, the accepted updates in each step.
+    pub accepted: Vec<Vec<u16>>,
+}
+
+/// One update of a chain, as it could be checked by hand.
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// Counted from 1. The updates of one scan share a number.
+    pub number: usize,
+    /// The coordinates that the update may change.
+    pub coordinates: Range<usize>,
+    pub state: Vec<f64>,
+    pub candidate: Vec<f64>,
+    pub decision: Decision,
+}
+
+pub fn sample(case: &Case, run: &Run, advance: Advance) -> Result<Sample> {
+    let chains: Vec<_> = (0..run.chains).into_par_iter().map(|chain| sample_chain(case, run, chain, advance)).collect();
+    let quantities = run.model.dimension() + run.model.derived.len();
+    let mut sample = Sample { states: vec![Vec::new(); quantities], accepted: Vec::new() };
+    for chain in chains {
+        // The other chains would meet the same fault at other points.
+        let (columns, accepted) = chain?;
+        sample.states.iter_mut().zip(columns).for_each(|(states, column)| states.push(column));
+        sample.accepted.push(accepted);
+    }
+    Ok(sample)
+}
+
+fn sample_chain(case: &Case, run: &Run, index: usize, advance: Advance) -> Result<(Vec<Vec<f64>>, Vec<u16>)> {
+    let model = &*run.model;
+    let mut chain = Chain::new(model, index, case.stream(run, index))?;
+    let column = |_| Vec::with_capacity(run.steps);
+    let mut columns: Vec<Vec<f64>> = (0..model.dimension() + model.derived.len()).map(column).collect();
+    let (variables, derived) = columns.split_at_mut(model.dimension());
+    let mut record = |chain: &mut Chain| {
+        variables.iter_mut().zip(chain.machine.state()).for_each(|(column, &x)| column.push(x));
+        if !derived.is_empty() {
+            derived.iter_mut().zip(chain.machine.derived()).for_each(|(column, value)| column.push(value));
+        }
+    };
+    record(&mut chain);
+    let mut accepted = vec![0; run.steps - 1];
+    for block in accepted.chunks_mut(run.steps_between_reports()) {
+        for count in block.iter_mut() {
+            *count = chain.step(|_, _, _| {})? as u16;
+            record(&mut chain);
+        }
+        advance(block.len() as f64 / ((run.steps - 1) * run.chains) as f64);
+    }
+    Ok((columns, accepted))
+}
+
+/// Runs a chain's first steps again, which costs less than keeping every candidate.
+pub fn replay(case: &Case, run: &Run, index: usize, steps: usize) -> Result<Vec<Step>> {
+    let mut chain = Chain::new(&run.model, index, case.stream(run, index))?;
+    let mut updates = Vec::new();
+    for number in 1..=steps {
+        chain.step(|machine, update, decision| {
+            let (state, candidate) = (machine.state().to_vec(), machine.candidate().to_vec());
+            updates.push(Step { number, coordinates: update.coordinates.clone(), state, candidate, decision });
+        })?;
+    }
+    Ok(updates)
+}
