@@ -105,9 +105,9 @@ impl Distribution {
             Family::Logitnormal => math::logistic(a + b * stream.normal()),
             Family::ChiSquared => 2.0 * exp(stream.log_gamma(a / 2.0)),
             Family::StudentT => b + c * stream.normal() * (a / 2.0).sqrt() * exp(-0.5 * stream.log_gamma(a / 2.0)),
-            Family::Cauchy | Family::Laplace | Family::Binomial | Family::Poisson => {
-                self.quantile(LogTails::from_lower(ln(stream.uniform())))
-            }
+            Family::Cauchy | Family::Laplace => self.quantile(LogTails::from_lower(ln(stream.uniform()))),
+            Family::Binomial => stream.binomial(a, b),
+            Family::Poisson => stream.poisson(a),
         }
     }
 
@@ -173,7 +173,11 @@ impl Distribution {
                     if middle <= short || middle >= enough {
                         return enough;
                     }
-                    *(if shortfall(middle) < 0.0 { &mut short } else { &mut enough }) = middle;
+                    match shortfall(middle) {
+                        gap if gap.is_nan() => return gap,
+                        gap if gap < 0.0 => short = middle,
+                        _ => enough = middle,
+                    }
                 }
             }
         }

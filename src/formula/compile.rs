@@ -180,6 +180,7 @@ impl<'a> Compiler<'a> {
         let node = match operator {
             Binary::Multiply if log_b => self.graph.binary(Binary::Weigh, a, b),
             Binary::Multiply if log_a => self.graph.binary(Binary::Weigh, b, a),
+            Binary::Less | Binary::AtMost | Binary::Greater | Binary::AtLeast => self.graph.compare(operator, a, b),
             _ => self.graph.binary(operator, a, b),
         };
         let is_arithmetic = matches!(operator, Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide);

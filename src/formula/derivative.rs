@@ -159,7 +159,7 @@ impl Graph {
                 let rest = self.binary(Subtract, one, y);
                 self.binary(Multiply, y, rest)
             }
-            Floor | Sign | Guard(_) => return None,
+            Floor | Sign | IsNormal | Guard(_) => return None,
         })
     }
 

@@ -29,14 +29,7 @@ impl Graph {
         if !self.entry(x).wide {
             return self.unary(Unary::Log, x);
         }
-        // Deep parts go first, from the leaves up, so that a long product needs no deep recursion.
-        const SAFE_RECURSION: usize = 64;
-        for node in self.needed_by(&[x], |node| !self.entry(node).wide || self.entry(node).signed_log.is_some()) {
-            if self.entry(node).wide && self.entry(node).depth + SAFE_RECURSION < self.entry(x).depth {
-                self.signed_log(node);
-            }
-        }
-        let (size, sign) = self.signed_log(x);
+        let (size, sign) = self.size_and_sign(x);
         if sign == self.number(1.0) {
             return size;
         }
@@ -45,6 +38,35 @@ impl Graph {
         // Zero has no sign: `(x > 0) * x * exp(-x)` is a density on the whole line.
         let is_zero = self.with_number(Binary::Equal, size, f64::NEG_INFINITY);
         self.select(is_zero, size, checked)
+    }
+
+    /// Compares the numbers themselves, which is exact, or their logarithms where they are lost.
+    pub(super) fn compare(&mut self, relation: Binary, a: Node, b: Node) -> Node {
+        let direct = self.binary(relation, a, b);
+        let wide: Vec<Node> = [a, b].into_iter().filter(|&side| self.entry(side).wide).collect();
+        if wide.is_empty() {
+            return direct;
+        }
+        let (zero, difference) = (self.number(0.0), self.binary(Binary::Subtract, a, b));
+        let (size, sign) = self.size_and_sign(difference);
+        let is_zero = self.with_number(Binary::Equal, size, f64::NEG_INFINITY);
+        let lead = self.select(is_zero, zero, sign);
+        let in_logs = self.binary(relation, lead, zero);
+        wide.into_iter().fold(direct, |result, side| {
+            let is_kept = self.unary(Unary::IsNormal, side);
+            self.select(is_kept, result, in_logs)
+        })
+    }
+
+    fn size_and_sign(&mut self, x: Node) -> (Node, Node) {
+        // Deep parts go first, from the leaves up, so that a long product needs no deep recursion.
+        const SAFE_RECURSION: usize = 64;
+        for node in self.needed_by(&[x], |node| !self.entry(node).wide || self.entry(node).signed_log.is_some()) {
+            if self.entry(node).wide && self.entry(node).depth + SAFE_RECURSION < self.entry(x).depth {
+                self.signed_log(node);
+            }
+        }
+        self.signed_log(x)
     }
 
     fn signed_log(&mut self, x: Node) -> (Node, Node) {
@@ -92,6 +114,8 @@ impl Graph {
                 let sign = if sign == one { one } else { self.binary(Power, sign, exponent) };
                 (self.binary(Weigh, exponent, size), sign)
             }
+            // The far side of a CDF has digits that its logarithm has lost.
+            (O::Binary(Subtract), &[a, b]) if a == one && self.upper_tail(b).is_some() => (self.upper_tail(b)?, one),
             (O::Binary(binary), &[a, b]) => self.rewrite_binary(binary, a, b)?,
             (O::If, &[test, yes, no]) => {
                 let (yes, no) = (self.signed_log(yes), self.signed_log(no));
@@ -138,6 +162,22 @@ impl Graph {
         })
     }
 
+    /// log(1 - `cdf`), if the node is a CDF.
+    fn upper_tail(&mut self, cdf: Node) -> Option<Node> {
+        let (Operation::Unary(Unary::Exp), &[log]) = self.parts(cdf) else { return None };
+        let (operation @ Operation::LogMass(family), &[a, b, c, low, x]) = self.parts(log) else { return None };
+        if self.scalar(low) != Some(f64::NEG_INFINITY) {
+            return None;
+        }
+        let mut beyond = x;
+        if family.is_integer() {
+            let whole = self.unary(Unary::Floor, x);
+            beyond = self.with_number(Binary::Add, whole, 1.0);
+        }
+        let end = self.number(f64::INFINITY);
+        Some(self.elementwise(operation, &[a, b, c, beyond, end]))
+    }
+
     fn rewrite_binary(&mut self, binary: Binary, a: Node, b: Node) -> Option<(Node, Node)> {
         use Binary::*;
         let ((size_a, sign_a), (size_b, mut sign_b)) = (self.signed_log(a), self.signed_log(b));
@@ -149,8 +189,17 @@ impl Graph {
         let both_positive = sign_a == one && sign_b == one;
         Some(match binary {
             Multiply => (self.binary(Add, size_a, size_b), signs),
+            Weigh => {
+                let (is_zero, size) =
+                    (self.with_number(Equal, size_a, f64::NEG_INFINITY), self.binary(Add, size_a, size_b));
+                (self.select(is_zero, size_a, size), self.select(is_zero, one, signs))
+            }
             Divide => (self.binary(Subtract, size_a, size_b), signs),
             Min | Max if both_positive => (self.binary(binary, size_a, size_b), one),
+            Min | Max => {
+                let is_first = self.compare(if binary == Min { Less } else { Greater }, a, b);
+                (self.select(is_first, size_a, size_b), self.select(is_first, sign_a, sign_b))
+            }
             Add if both_positive => (self.binary(LogAddExp, size_a, size_b), one),
             Add | Subtract => {
                 let agree = self.with_number(Greater, signs, 0.0);

@@ -17,7 +17,7 @@ mod program;
 mod range;
 mod simplify;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod tex;
 
 pub use compile::{Compiler, Definition, Definitions, Scope, is_reserved};

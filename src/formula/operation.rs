@@ -74,6 +74,8 @@ unary_operations! { x;
     Logistic => math::logistic(x),
     /// -1 below zero, otherwise 1.
     Sign => unless_nan(x, x, if x < 0.0 { -1.0 } else { 1.0 }),
+    /// 1 for a number that has neither overflowed nor underflowed, otherwise 0.
+    IsNormal => f64::from(x.is_normal()),
     /// 0 inside the domain and NaN outside. Added to a result, it checks without hiding structure.
     Guard(domain: Domain) => if domain.contains(x) { 0.0 } else { f64::NAN },
 }

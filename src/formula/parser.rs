@@ -7,7 +7,7 @@ use super::operation::Binary;
 use crate::error::{Error, Place, Result};
 
 /// How deep brackets, calls, signs and powers may nest. It bounds the stack.
-pub const MOST_NESTING: usize = 200;
+pub const MOST_NESTING: usize = 256;
 const MOST_TOKENS: usize = 100_000;
 
 /// Binding strengths, weakest first.

@@ -31,7 +31,7 @@ impl Graph {
                 return self.binary(Binary::Divide, negated, b);
             }
             (Abs, _) if self.range(x).low >= 0.0 => return x,
-            (Square | Abs, (O::Unary(Negate), &[inner])) => inner,
+            (Square | Abs, (O::Unary(Negate), &[inner])) => return self.unary(unary, inner),
             // One order for both signs, so that a symmetric proposal's two densities are one node.
             (Square | Abs, (O::Binary(Binary::Subtract), &[a, b])) if self.value(b).is_none() && a < b => {
                 self.binary(Binary::Subtract, b, a)
@@ -62,6 +62,18 @@ impl Graph {
                 let negated = self.unary(Unary::Negate, z);
                 self.unary(Unary::Logistic, negated)
             }
+            // A ratio of densities may be moderate where both underflow.
+            (Multiply | Divide, (O::Unary(Unary::Exp), &[above]), (O::Unary(Unary::Exp), &[below])) => {
+                let exponent = self.binary(if binary == Multiply { Add } else { Subtract }, above, below);
+                self.unary(Unary::Exp, exponent)
+            }
+            (Divide, (O::Unary(Unary::Exp), &[z]), _) if self.exponent_beside_one(b) == Some(z) => {
+                self.unary(Unary::Logistic, z)
+            }
+            (Divide, ..) if self.is(a, 1.0) && self.exponent_beside_one(b).is_some() => {
+                let negated = self.unary(Unary::Negate, self.exponent_beside_one(b).unwrap_or(b));
+                self.unary(Unary::Logistic, negated)
+            }
             (Multiply | Divide, (O::Unary(Unary::Negate), &[inner]), _) if self.scalar(b).is_some() => {
                 let negated = self.unary(Unary::Negate, b);
                 self.binary(binary, inner, negated)
@@ -88,6 +100,15 @@ impl Graph {
             (AtMost, ..) if left.high <= right.low && self.is_given(a) && self.is_given(b) => self.all_true(shape),
             _ => self.node(O::Binary(binary), &[a, b], shape),
         }
+    }
+
+    /// The z in a node that is 1 + eᶻ.
+    fn exponent_beside_one(&self, node: Node) -> Option<Node> {
+        let (Operation::Binary(Binary::Add), &[a, b]) = self.parts(node) else { return None };
+        [(a, b), (b, a)].into_iter().find_map(|(one, power)| match self.parts(power) {
+            (Operation::Unary(Unary::Exp), &[z]) if self.is(one, 1.0) => Some(z),
+            _ => None,
+        })
     }
 
     /// Whether the node is an input or a constant, so that it cannot be NaN within a bounded range.

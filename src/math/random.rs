@@ -9,6 +9,8 @@ use sha2::{Digest, Sha256};
 use super::{exp, ln};
 
 const LAYERS: usize = 256;
+/// Up to this many trials or arrivals are counted one by one.
+const FEW: f64 = 16.0;
 
 /// Marsaglia and Tsang's stack of equal-area boxes over a decreasing curve.
 struct Ziggurat {
@@ -120,6 +122,35 @@ impl Stream {
             if step > -1.0 && -self.exponential() < 0.5 * z * z + d * (log_cube - super::expm1(log_cube)) {
                 return ln(d) + log_cube;
             }
+        }
+    }
+
+    /// How many of `count` uniforms fall below `chance`. The middle one has a beta law, and settles
+    /// half of the others (Knuth, Seminumerical Algorithms, 3.4.1).
+    pub fn binomial(&mut self, mut count: f64, mut chance: f64) -> f64 {
+        let mut below = 0.0;
+        while count > FEW {
+            let rank = (count / 2.0).ceil();
+            let middle = super::logistic(self.log_gamma(rank) - self.log_gamma(count + 1.0 - rank));
+            if middle < chance {
+                (below, count, chance) = (below + rank, count - rank, (chance - middle) / (1.0 - middle));
+            } else {
+                (count, chance) = (rank - 1.0, chance / middle);
+            }
+        }
+        below + (0..count as usize).filter(|_| self.uniform() < chance).count() as f64
+    }
+
+    /// How many arrivals, at rate 1, come within `time`. The wait for many of them has a gamma law.
+    pub fn poisson(&mut self, mut time: f64) -> f64 {
+        let mut arrived = 0.0;
+        loop {
+            let many = if time > FEW { (0.875 * time).floor() } else { 1.0 };
+            let wait = if time > FEW { exp(self.log_gamma(many)) } else { self.exponential() };
+            if wait >= time {
+                return arrived + self.binomial(many - 1.0, time / wait);
+            }
+            (arrived, time) = (arrived + many, time - wait);
         }
     }
 }

@@ -4,6 +4,8 @@ mod check;
 mod commands;
 mod diagnostics;
 mod handouts;
+mod models;
 mod same_bytes;
+mod sampler;
 mod support;
 mod writing;

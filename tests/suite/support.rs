@@ -73,6 +73,42 @@ pub fn built_project() -> TempDir {
     project
 }
 
+/// The case `test` with this text, beside `data.csv`.
+pub fn read_case(text: &str, data: &str) -> mhreport::error::Result<mhreport::case::Case> {
+    let files = [("cases/test.toml", text), ("cases/data.csv", data)].map(|(path, text)| (path.into(), text.into()));
+    mhreport::case::Case::read(&mhreport::files::Inputs { files: files.into() }, "test")
+}
+
+/// A case's text from the lines of its target and of its one run, `walk`.
+pub fn case_text(target: &str, run: &str) -> String {
+    let steps = if run.contains("steps") { "" } else { "steps = 100_000\n" };
+    format!("[target]\n{target}\n[[run]]\nname = 'walk'\n{steps}{run}\n")
+}
+
+/// The first chain of a run: for each step, the state, the reported quantities and the share of updates accepted.
+pub fn steps_of(case: &mhreport::case::Case, run: &str) -> mhreport::error::Result<Vec<Vec<f64>>> {
+    let run = &case.runs[case.run_position(run)?];
+    let mut chain = mhreport::sampler::Chain::new(&run.model, 0, case.stream(run, 0))?;
+    let step = |_| {
+        let accepted = chain.step(|_, _, _| {})? as f64 / run.model.updates.len() as f64;
+        Ok(chain.machine.state().to_vec().into_iter().chain(chain.machine.derived()).chain([accepted]).collect())
+    };
+    (1..run.steps).map(step).collect()
+}
+
+/// Asserts that a quantity's mean is within four standard errors, from the means of 50 batches, of `expected`.
+#[track_caller]
+pub fn assert_mean(steps: &[Vec<f64>], quantity: impl Fn(&[f64]) -> f64, expected: f64, what: &str) {
+    let size = steps.len() / 51;
+    // The first batch is the burn-in.
+    let batches = steps.chunks_exact(size).skip(1).take(50);
+    let means: Vec<f64> = batches.map(|batch| batch.iter().map(|row| quantity(row)).sum::<f64>() / size as f64).collect();
+    let mean = means.iter().sum::<f64>() / 50.0;
+    let error = (means.iter().map(|batch| (batch - mean) * (batch - mean)).sum::<f64>() / (49.0 * 50.0)).sqrt();
+    assert!((mean - expected).abs() <= 4.0 * error, "{what}: {mean} ± {error}, not {expected}");
+    assert!(error < 0.05 * expected.abs().max(1.0), "{what}: an error of {error} tests nothing");
+}
+
 /// Asserts that two sets of files are equal, and explains any difference.
 #[track_caller]
 pub fn assert_same_files(expected: &Files, found: &Files) {
