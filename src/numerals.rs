@@ -71,6 +71,14 @@ pub fn number(value: f64) -> String {
     number_within(value, value.abs())
 }
 
+/// A number that someone typed, with the digits that they gave it.
+pub fn shortest(value: f64) -> String {
+    let text = format!("{value:e}");
+    let Some((mantissa, exponent)) = text.split_once('e') else { return number(value) };
+    let decimals = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len() as i32);
+    compact(mantissa.replace('.', "").parse().unwrap_or(0), exponent.parse().unwrap_or(0) - decimals)
+}
+
 pub fn count(value: usize) -> String {
     decimal(value as i64, 0)
 }

@@ -1,13 +1,42 @@
 //! Figures: results → figure data → one drawing, written as PNG and SVG.
-#![allow(dead_code, unused_imports)]
 
 mod data;
 mod draw;
+mod kinds;
 mod model;
+mod request;
 mod theme;
 
+pub use kinds::plan;
+pub use request::Request;
+
+/// A figure that is ready to draw. It holds only what it shows, so the draws behind it can be dropped.
+#[derive(Clone, Debug)]
+pub struct Figure {
+    grid: model::Grid,
+    caption: String,
+    alt: String,
+}
+
 /// One drawing in both formats.
+#[derive(Clone, Debug)]
 pub struct Images {
     pub png: Vec<u8>,
     pub svg: Vec<u8>,
+}
+
+impl Figure {
+    /// What the figure is, in plain text.
+    pub fn caption(&self) -> &str {
+        &self.caption
+    }
+
+    /// What the figure shows, in plain text, for a reader who cannot see it.
+    pub fn alt(&self) -> &str {
+        &self.alt
+    }
+
+    pub fn draw(&self) -> Images {
+        draw::images(&self.grid)
+    }
 }

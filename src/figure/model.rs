@@ -16,22 +16,32 @@ pub struct Grid {
     pub columns: usize,
     /// Of each panel's plotting area, in pixels.
     pub panel_height: f64,
+    /// Whether a panel is kept from being much wider than it is high.
+    pub is_square: bool,
 }
 
 impl Grid {
     /// Small multiples, in as many columns as suit their number.
     pub fn wrap(panels: Vec<Panel>) -> Self {
-        let (columns, panel_height) = match panels.len() {
-            0..=1 => (1, 660.0),
-            2 => (2, 500.0),
-            3 => (3, 400.0),
-            4 => (2, 380.0),
-            5..=6 | 9 => (3, 300.0),
-            7..=20 => (4, 260.0),
-            21..=30 => (5, 170.0),
-            _ => (6, 120.0),
+        let columns = match panels.len() {
+            0..=1 => 1,
+            2 | 4 => 2,
+            3 | 5..=6 | 9 => 3,
+            _ => 4,
         };
-        Self { cells: panels.into_iter().map(Some).collect(), columns, panel_height }
+        Self::table(panels, columns)
+    }
+
+    pub fn table(panels: Vec<Panel>, columns: usize) -> Self {
+        let panel_height = match (panels.len().div_ceil(columns), columns) {
+            (1, 1) => 660.0,
+            (1, 2) => 500.0,
+            (1, _) | (2, ..=2) => 380.0,
+            (2..=3, ..=3) => 300.0,
+            (..=4, _) => 250.0,
+            (rows, _) => (1100 / rows).max(110) as f64,
+        };
+        Self { cells: panels.into_iter().map(Some).collect(), columns, panel_height, is_square: false }
     }
 
     /// Wide, low panels, for series against the step.
@@ -43,7 +53,14 @@ impl Grid {
             5..=12 => (2, 190.0),
             _ => return Self::wrap(panels),
         };
-        Self { cells: panels.into_iter().map(Some).collect(), columns, panel_height }
+        Self { panel_height, ..Self::table(panels, columns) }
+    }
+
+    /// With panels about as high as they are wide, for two axes of like meaning.
+    pub fn squared(self) -> Self {
+        let rows = self.cells.len().div_ceil(self.columns);
+        let panel_height = (1280 / self.columns).min(1500 / rows).clamp(110, 820) as f64;
+        Self { panel_height, is_square: true, ..self }
     }
 
     pub fn panels(&self) -> impl Iterator<Item = &Panel> {
@@ -59,11 +76,17 @@ pub struct Panel {
     pub y: Axis,
     /// From the bottom up.
     pub layers: Vec<Layer>,
+    /// Written across the middle, to say why there is nothing to see.
+    pub note: Option<String>,
 }
 
 impl Panel {
     pub fn new(x: Axis, y: Axis, layers: Vec<Layer>) -> Self {
-        Self { title: String::new(), x, y, layers }
+        Self { title: String::new(), x, y, layers, note: None }
+    }
+
+    pub fn noted(self, note: Option<impl Into<String>>) -> Self {
+        Self { note: note.map(Into::into), ..self }
     }
 }
 

@@ -2,9 +2,9 @@
 
 use serde::Deserialize;
 
-use crate::numerals::count;
 use crate::case::MOST_BINS;
 use crate::error::{Error, Result};
+use crate::numerals::count;
 
 const MOST_LAGS: usize = 100_000;
 

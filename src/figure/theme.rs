@@ -37,10 +37,14 @@ pub const SHADE: Colour = Colour::hex(0x000000).with_opacity(11);
 pub const DRAWS: Colour = Colour::hex(0x0072b2);
 /// What was simulated, where it fills an area that lines cross.
 pub const DRAWS_AREA: Colour = Colour::hex(0x9ac7e6);
+/// What was simulated, as a broad line under an exact one.
+pub const DRAWS_BROAD: Colour = Colour::hex(0x6fb1dd);
 /// What was worked out for the sampler, and what it rejected.
 pub const ACCENT: Colour = Colour::hex(0xd55e00);
 
-const SERIES: [Colour; 8] = [
+/// More chains or runs than there are colours would only hide each other.
+pub const MOST_SERIES: usize = 8;
+const SERIES: [Colour; MOST_SERIES] = [
     DRAWS,
     Colour::hex(0xe69f00),
     Colour::hex(0x882255),

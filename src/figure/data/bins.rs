@@ -1,6 +1,5 @@
 //! Equal bins: histograms and cumulative shares.
 
-use super::total;
 use crate::figure::model::{Point, drawable};
 use crate::numerals::{magnitude, value_of};
 
@@ -43,37 +42,24 @@ impl Bins {
         self.range[0] + self.width() * index as f64
     }
 
-    /// How many draws lie in each bin. A bin holds its left edge, and the last its right edge too.
-    pub fn counts(&self, chains: &[&[f64]]) -> Vec<usize> {
-        let [low, high] = self.range;
-        let per_unit = self.count as f64 / (high - low);
-        let mut counts = vec![0; self.count];
-        for &draw in chains.iter().copied().flatten().filter(|draw| (low..=high).contains(draw)) {
-            counts[(((draw - low) * per_unit) as usize).min(self.count - 1)] += 1;
-        }
-        counts
-    }
-
-    /// Bars of left edge, right edge and density. Draws outside the range count in the total, so the bars stay
-    /// comparable with the true density.
-    pub fn histogram(&self, chains: &[&[f64]]) -> Vec<[f64; 3]> {
-        let scale = 1.0 / total(chains).max(1) as f64 / self.width();
-        let bar = |(index, count): (usize, usize)| [self.edge(index), self.edge(index + 1), count as f64 * scale];
-        self.counts(chains).into_iter().enumerate().map(bar).collect()
+    /// Bars of left edge, right edge and density. A bin holds its left edge, and the last its right edge too.
+    /// Draws outside the range count in the total, so the bars stay comparable with the true density.
+    pub fn histogram(&self, sorted: &[f64]) -> Vec<[f64; 3]> {
+        let below = |edge: usize| match edge {
+            _ if edge == self.count => sorted.partition_point(|&draw| draw <= self.range[1]),
+            _ => sorted.partition_point(|&draw| draw < self.edge(edge)),
+        };
+        let below: Vec<usize> = (0..=self.count).map(below).collect();
+        let density =
+            |bin: usize| below[bin + 1].saturating_sub(below[bin]) as f64 / sorted.len().max(1) as f64 / self.width();
+        (0..self.count).map(|bin| [self.edge(bin), self.edge(bin + 1), density(bin)]).collect()
     }
 }
 
-/// The empirical distribution function across `range`, to about a pixel and without sorting.
-pub fn cumulative(chains: &[&[f64]], range: [f64; 2]) -> Vec<Point> {
-    let bins = Bins { range, count: 1500 };
-    let mut below = chains.iter().copied().flatten().filter(|&&draw| draw < range[0]).count();
-    let all = total(chains).max(1) as f64;
-    let mut points = vec![[range[0], below as f64 / all]];
-    for (index, count) in bins.counts(chains).into_iter().enumerate() {
-        below += count;
-        points.push([bins.edge(index + 1), below as f64 / all]);
-    }
-    points
+/// The empirical distribution function across `range`, to about a pixel.
+pub fn cumulative(sorted: &[f64], range: [f64; 2]) -> Vec<Point> {
+    let share = |x: f64| sorted.partition_point(|&draw| draw <= x) as f64 / sorted.len() as f64;
+    super::curve(share, range, 1501, &[])
 }
 
 #[cfg(test)]
@@ -84,9 +70,9 @@ mod tests {
 
     #[test]
     fn draws_outside_the_range_still_count() {
-        let bars = Bins { range: [0.0, 1.0], count: 2 }.histogram(&[&[0.0, 0.5], &[1.0, 7.0]]);
+        let bars = Bins { range: [0.0, 1.0], count: 2 }.histogram(&[0.0, 0.5, 1.0, 7.0]);
         assert_eq!(bars, [[0.0, 0.5, 0.5], [0.5, 1.0, 1.0]]);
-        let shares = cumulative(&[&[-3.0, 0.25, 0.75, 7.0]], [0.0, 1.0]);
+        let shares = cumulative(&[-3.0, 0.25, 0.75, 7.0], [0.0, 1.0]);
         assert_eq!([shares[0], shares[750], shares[1500]], [[0.0, 0.25], [0.5, 0.5], [1.0, 0.75]]);
     }
 

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, SQRT_2};
 
-use super::{Bins, order_statistic, sorted_sample, total};
+use super::{Bins, order_statistic};
 use crate::figure::model::Point;
 use crate::math::{exp, pow, square};
 
@@ -16,17 +16,15 @@ const REACH: f64 = 5.0;
 ///
 /// Near an edge the kernel is linear and kept positive (Jones and Foster, 1996), so the estimate neither leaks
 /// out nor flattens there.
-pub fn kernel_density(chains: &[&[f64]], range: [f64; 2], support: [f64; 2], effective_size: f64) -> Vec<Point> {
+pub fn kernel_density(sorted: &[f64], range: [f64; 2], support: [f64; 2], effective_size: f64) -> Vec<Point> {
     // Draws just outside the range add to the estimate inside it.
     let [low, high] = super::padded(range, 0.25);
     let bins = Bins { range: [low.max(support[0]), high.min(support[1])], count: CELLS };
-    if bins.width() <= 0.0 {
+    if bins.width() <= 0.0 || sorted.is_empty() {
         return Vec::new();
     }
-    let all = total(chains).max(1) as f64;
-    let shares: Vec<f64> = bins.counts(chains).into_iter().map(|count| count as f64 / all).collect();
-    let sample = sorted_sample(chains, 2000);
-    let spread = (order_statistic(&sample, 0.75) - order_statistic(&sample, 0.25)) / 1.349 / bins.width();
+    let shares: Vec<f64> = bins.histogram(sorted).into_iter().map(|bar| bar[2] * bins.width()).collect();
+    let spread = (order_statistic(sorted, 0.75) - order_statistic(sorted, 0.25)) / 1.349 / bins.width();
     let bandwidth = plug_in_bandwidth(&shares, spread.max(1.0).min(CELLS as f64), effective_size.max(10.0));
 
     let reach = (REACH * bandwidth) as usize;
@@ -91,7 +89,7 @@ mod tests {
     /// The largest error of the estimate from a law's evenly spaced quantiles.
     fn worst_error(quantile: fn(f64) -> f64, density: fn(f64) -> f64, range: [f64; 2], support: [f64; 2]) -> f64 {
         let draws: Vec<f64> = (0..SIZE).map(|index| quantile((index as f64 + 0.5) / SIZE as f64)).collect();
-        let estimate = kernel_density(&[&draws], range, support, SIZE as f64);
+        let estimate = kernel_density(&draws, range, support, SIZE as f64);
         assert!(estimate.len() > 100 && estimate.iter().all(|[x, _]| (support[0]..=support[1]).contains(x)));
         estimate.iter().map(|&[x, y]| (y - density(x)).abs()).fold(0.0, f64::max)
     }

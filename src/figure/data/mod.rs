@@ -3,11 +3,13 @@
 mod bins;
 mod contour;
 mod density;
+mod ranks;
 mod series;
 
 pub use bins::{Bins, cumulative};
 pub use contour::Surface;
 pub use density::kernel_density;
+pub use ranks::rank_shares;
 pub use series::{envelope, running_mean};
 
 use super::model::Point;
@@ -41,7 +43,7 @@ pub fn log_spaced_counts(first: usize, last: usize, count: usize) -> Vec<usize> 
 }
 
 /// A function at `count` even points and at `extra` ones, which mark peaks too narrow for the even ones to find.
-pub fn curve(function: impl Fn(f64) -> f64, range: [f64; 2], count: usize, extra: &[f64]) -> Vec<Point> {
+pub fn curve(mut function: impl FnMut(f64) -> f64, range: [f64; 2], count: usize, extra: &[f64]) -> Vec<Point> {
     let inside = extra.iter().copied().filter(|x| (range[0]..=range[1]).contains(x));
     let mut places: Vec<f64> = spaced(range, count).chain(inside).collect();
     places.sort_by(f64::total_cmp);
@@ -49,12 +51,17 @@ pub fn curve(function: impl Fn(f64) -> f64, range: [f64; 2], count: usize, extra
     places.into_iter().map(|x| [x, function(x)]).collect()
 }
 
-/// Up to about `most` evenly spaced draws of all chains, sorted: enough to choose a range or a scale.
-pub fn sorted_sample(chains: &[&[f64]], most: usize) -> Vec<f64> {
-    let stride = total(chains).div_ceil(most).max(1);
-    let mut sample: Vec<f64> = chains.iter().flat_map(|chain| chain.iter().step_by(stride)).copied().collect();
-    sample.sort_unstable_by(f64::total_cmp);
-    sample
+/// The finite draws of all chains, in ascending order.
+pub fn sorted_finite(chains: &[&[f64]]) -> Vec<f64> {
+    let mut draws: Vec<f64> = chains.iter().copied().flatten().copied().filter(|draw| draw.is_finite()).collect();
+    draws.sort_unstable_by(f64::total_cmp);
+    draws
+}
+
+/// Sorted values without those at either end that are infinite or NaN.
+pub fn finite_part(sorted: &[f64]) -> &[f64] {
+    let sorted = &sorted[sorted.iter().take_while(|value| !value.is_finite()).count()..];
+    &sorted[..sorted.partition_point(|value| value.is_finite())]
 }
 
 /// The sorted value with a share `p` of the others below it; NaN if there are none.

@@ -135,7 +135,8 @@ impl<'a> Arranger<'a> {
         let label_width =
             |column| if self.column(column).any(|cell| cell.labelled[1]) { 1.6 * self.label_size } else { 0.0 };
         let mut before: Vec<f64> = (0..count).map(|column| self.numbers_width(column) + label_width(column)).collect();
-        let shared = |taken: f64| ((WIDTH - 2.0 * MARGIN - taken) / count as f64).floor().max(GAP);
+        let widest = if self.grid.is_square { (1.2 * height).round() } else { WIDTH };
+        let shared = |taken: f64| ((WIDTH - 2.0 * MARGIN - taken) / count as f64).floor().clamp(GAP, widest);
 
         // The numbers at the ends of an x axis stick out, which leaves a little less than this width.
         let width = shared(before.iter().sum::<f64>() + GAP * count as f64);
@@ -156,7 +157,7 @@ impl<'a> Arranger<'a> {
             });
         }
         let width = shared(before.iter().chain(&after).sum());
-        let mut right = MARGIN;
+        let mut right = (WIDTH - before.iter().chain(&after).sum::<f64>() - width * count as f64) / 2.0;
         let lefts = before.iter().zip(&after).map(|(before, after)| {
             let left = (right + before).round();
             right += before + width + after;
@@ -175,6 +176,8 @@ impl<'a> Arranger<'a> {
                 let middle = left + width / 2.0;
                 let title = font::fit(&panel.title, "", size, width);
                 layout.labels.push(Label::new(title, [middle, top - 0.85 * size], false));
+                let note = panel.note.iter().map(|note| font::fit(note, "", self.tick_size, width - GAP));
+                layout.labels.extend(note.map(|note| Label::new(note, [middle, top + 0.4 * height], false)));
                 let text = |axis: &Axis, ticks: &Ticks, room| font::fit(&axis.label, &ticks.suffix, size, room);
                 if cell.labelled[0] {
                     let centre = [middle, top + height + self.numbers_height(cell) + 0.8 * size];

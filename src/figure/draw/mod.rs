@@ -29,27 +29,27 @@ use self::ticks::Ticks;
 use super::Images;
 use super::model::{Axis, Grid, Point, Scale};
 use super::theme::{AXIS, Colour, GRID, INK, TICK_LENGTH, WIDTH};
-use crate::error::{Error, Result};
 
-type Drawn = std::result::Result<(), DrawingAreaErrorKind<Infallible>>;
+type Drawn = Result<(), DrawingAreaErrorKind<Infallible>>;
 type Root<'s> = DrawingArea<&'s mut Scene, Shift>;
 
 /// In bytes.
 const LARGEST_SVG: usize = 200_000;
 
-pub fn images(grid: &Grid) -> Result<Images> {
-    let failed = |cause: &dyn std::fmt::Display| Error::new(format!("cannot draw a figure: {cause}"));
+pub fn images(grid: &Grid) -> Images {
+    const COARSEST: usize = 64;
     let layout = layout::arrange(grid);
-    for coarseness in [1, 2, 3, 4, 6, 10] {
+    let mut coarseness = 1;
+    loop {
         let mut scene = Scene { size: (WIDTH as u32, layout.height as u32), items: Vec::new() };
-        draw(&(&mut scene).into_drawing_area(), &layout, coarseness).map_err(|error| failed(&error))?;
+        draw(&(&mut scene).into_drawing_area(), &layout, coarseness).expect("a scene takes any drawing");
         let svg = svg::encode(&scene);
-        if svg.len() <= LARGEST_SVG {
-            let pixmap = raster::paint(&scene).ok_or_else(|| failed(&"it has no area"))?;
-            return Ok(Images { png: png::encode(&pixmap).map_err(|error| failed(&error))?, svg });
+        if svg.len() <= LARGEST_SVG || coarseness >= COARSEST {
+            let pixmap = raster::paint(&scene).expect("a figure has an area");
+            return Images { png: png::encode(&pixmap).expect("memory takes any image"), svg };
         }
+        coarseness = (coarseness * svg.len()).div_ceil(LARGEST_SVG);
     }
-    Err(failed(&"it holds too much to be read").hint("show fewer runs, variables, bins or steps in one figure"))
 }
 
 fn draw(root: &Root, layout: &Layout, coarseness: usize) -> Drawn {

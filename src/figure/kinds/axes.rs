@@ -23,7 +23,7 @@ pub fn framed(range: [f64; 2], subject: &Subject) -> [f64; 2] {
 /// The stretch of a variable that holds its draws and its laws in all of `subjects`, unless the author chose one.
 pub fn value_range(subject: &Subject, subjects: &[Subject]) -> [f64; 2] {
     subject.settings.range.unwrap_or_else(|| {
-        let ends = subjects.iter().filter(|other| other.index == subject.index).flat_map(|other| other.bulk());
+        let ends = subjects.iter().filter(|other| other.is_kin(subject)).flat_map(|other| other.bulk);
         framed(extent(ends), subject)
     })
 }
@@ -53,7 +53,7 @@ pub fn share_y(panels: &mut [Panel], subjects: &[Subject]) {
     let width = |[low, high]: [f64; 2]| high - low;
     let ranges: Vec<[f64; 2]> = panels.iter().map(|panel| panel.y.range()).collect();
     for ((panel, subject), &own) in panels.iter_mut().zip(subjects).zip(&ranges) {
-        let kin = ranges.iter().zip(subjects).filter(|(_, other)| other.index == subject.index);
+        let kin = ranges.iter().zip(subjects).filter(|(_, other)| other.is_kin(subject));
         let mut kin: Vec<[f64; 2]> = kin.map(|(&range, _)| range).collect();
         let mut widths: Vec<f64> = kin.iter().copied().map(width).collect();
         widths.sort_by(f64::total_cmp);

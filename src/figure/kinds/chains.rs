@@ -3,14 +3,14 @@
 use super::axes::{from_zero, share_y};
 use super::selection::Selection;
 use super::subject::Subject;
-use super::trace::{MOST_CHAINS, chain_name, chains_left_out};
+use super::trace::{chain_name, chains_left_out};
 use crate::diagnostics;
 use crate::error::Result;
 use crate::figure::Figure;
 use crate::figure::data::{extent, log_spaced_counts, rank_shares};
 use crate::figure::model::{Axis, Grid, Mark, Panel, Point, Scale, Symbol};
+use crate::figure::theme::{DRAWS, DRAWS_AREA, MOST_SERIES, Pen, series_colour};
 use crate::numerals::{count, number, number_within};
-use crate::figure::theme::{DRAWS, DRAWS_AREA, Pen, series_colour};
 
 /// A lone chain is compared with itself, in this many parts.
 const PARTS: usize = 4;
@@ -23,13 +23,15 @@ fn rank_histograms(subject: &Subject, bins: usize) -> Vec<(String, Vec<f64>)> {
         [only] => only.chunks(only.len().div_ceil(PARTS)).collect(),
         _ => draws.clone(),
     };
-    let name = |part: usize| if draws.len() > 1 { chain_name(part, draws.len()) } else { format!("quarter {}", part + 1) };
+    let name =
+        |part: usize| if draws.len() > 1 { chain_name(part, draws.len()) } else { format!("quarter {}", part + 1) };
     let percentages = |shares: Vec<f64>| shares.into_iter().map(|share| 100.0 * share).collect();
-    let shares = rank_shares(&parts, bins).into_iter().take(MOST_CHAINS);
+    let shares = parts.iter().take(MOST_SERIES).map(|part| rank_shares(part, &subject.sorted, bins));
     shares.enumerate().map(|(part, shares)| (name(part), percentages(shares))).collect()
 }
 
 pub fn rank(selection: &Selection) -> Result<Figure> {
+    let selection = selection.for_panels();
     let subjects = selection.subjects()?;
     let bins = selection.request.bins.unwrap_or(20);
     let histograms: Vec<_> = subjects.iter().map(|subject| rank_histograms(subject, bins)).collect();
@@ -43,7 +45,10 @@ pub fn rank(selection: &Selection) -> Result<Figure> {
     let grid = if let ([subject], [chains]) = (&subjects[..], &histograms[..]) {
         let panels = chains.iter().map(|(name, heights)| {
             let bars = heights.iter().enumerate().map(|(bin, &height)| [edge(bin), edge(bin + 1), height]).collect();
-            Panel { title: name.clone(), ..panel(subject, spread(chains)[1], vec![Mark::Bars(bars, DRAWS_AREA).unnamed()]) }
+            Panel {
+                title: name.clone(),
+                ..panel(subject, spread(chains)[1], vec![Mark::Bars(bars, DRAWS_AREA).unnamed()])
+            }
         });
         Grid::wrap(panels.collect())
     } else {
@@ -59,53 +64,64 @@ pub fn rank(selection: &Selection) -> Result<Figure> {
         selection.grid(panels)
     };
     let parts = if subjects.iter().all(|subject| subject.states.len() == 1) { "quarter of the chain" } else { "chain" };
-    let caption = format!(
-        "Rank plot of {}. Each {parts} is ranked among all the draws, and good mixing makes every histogram level.{}",
-        selection.draws_of(),
+    let opening = format!("Rank plot of {}", selection.draws_of());
+    let remarks = format!(
+        " Each {parts} is ranked among all the draws, and good mixing makes every histogram level.{}",
         chains_left_out(&subjects)
     );
     let findings = histograms.iter().map(|chains| {
         let [low, high] = spread(chains).map(number);
         format!("the bins hold between {low}% and {high}% of the draws, where {}% is even", number(even))
     });
-    Ok(selection.figure(grid, caption, &subjects, findings))
+    Ok(selection.figure(grid, &opening, &remarks, &subjects, findings))
 }
 
 pub fn rhat(selection: &Selection) -> Result<Figure> {
+    let selection = selection.for_panels();
     let subjects = selection.subjects()?;
     let curves: Vec<Vec<Point>> = subjects.iter().map(rhat_curve).collect();
     let panel = |(subject, curve): (&Subject, &Vec<Point>)| {
         let [low, high] = extent(curve.iter().map(|point| point[1]).chain([1.0, 1.03]));
         let margin = 0.05 * (high - low);
         let length = subject.draws()[0].len() as f64;
-        let x = Axis::new("draws in each chain", Scale::Log, [curve.first().map_or(1.0, |first| first[0]) / 1.1, length * 1.1]);
+        let x = Axis::new(
+            "draws in each chain",
+            Scale::Log,
+            [curve.first().map_or(1.0, |first| first[0]) / 1.1, length * 1.1],
+        );
         let y = Axis::new(format!("R-hat of {}", subject.label), Scale::Linear, [low - margin, high + margin]);
         let layers = vec![
             Mark::Level(USUAL_LIMIT, Pen::GUIDE).named(format!("usual limit, {USUAL_LIMIT}")),
             Mark::Line(curve.clone(), Pen::DRAWS).unnamed(),
             Mark::Dots(curve.clone(), Symbol::Dot, DRAWS).unnamed(),
         ];
-        Panel::new(x, y, layers).or_note(curve.is_empty(), "no R-hat: too few moves")
+        Panel::new(x, y, layers).noted(
+            curve.is_empty().then_some(subject.quantity.summary.rhat.clone().err().unwrap_or("too few moves".into())),
+        )
     };
     let mut panels: Vec<Panel> = subjects.iter().zip(&curves).map(panel).collect();
     share_y(&mut panels, &subjects);
-    let caption = format!("R-hat of {}, as the chains grow longer.", selection.draws_of());
+    let opening = format!("R-hat of {}, against the number of draws", selection.draws_of());
     let findings = curves.iter().map(|curve| match (curve.first(), curve.last()) {
         (Some(first), Some(last)) => {
-            let [from, to] = [first, last].map(|[n, rhat]| format!("{} at {} draws", number_within(*rhat, 0.1), count(*n as usize)));
+            let [from, to] =
+                [first, last].map(|[n, rhat]| format!("{} at {} draws", number_within(*rhat, 0.1), count(*n as usize)));
             format!("it goes from {from} to {to}")
         }
         _ => "there are too few moves to compute it".into(),
     });
-    Ok(selection.figure(selection.grid(panels), caption, &subjects, findings))
+    Ok(selection.figure(selection.grid(panels), &opening, "", &subjects, findings))
 }
 
 fn rhat_curve(subject: &Subject) -> Vec<Point> {
     let draws = subject.draws();
     let length = draws[0].len();
     let at = |length: usize| {
+        if length == draws[0].len() && subject.is_whole() {
+            return Some([length as f64, subject.quantity.summary.rhat.clone().ok()?]);
+        }
         let beginnings: Vec<&[f64]> = draws.iter().map(|chain| &chain[..length]).collect();
         Some([length as f64, diagnostics::rhat(&beginnings).ok()?])
     };
-    log_spaced_counts((length / 10).clamp(1, 50), length, 24).into_iter().filter_map(at).collect()
+    log_spaced_counts((length / 10).clamp(1, 50), length, 14).into_iter().filter_map(at).collect()
 }

@@ -1,30 +1,39 @@
 //! Histograms and kernel densities of the draws, against the target.
 
-use super::axes::{from_zero, peak, share_y, value_range};
+use super::axes::{from_zero, share_y, value_range};
 use super::selection::Selection;
 use super::subject::Subject;
 use super::target::{density_curve, law_mark};
 use crate::error::Result;
 use crate::figure::Figure;
 use crate::figure::data::{Bins, extent, kernel_density, total};
-use crate::figure::model::{Axis, Grid, Layer, Mark, Panel, Point, Symbol};
-use crate::numerals::number;
+use crate::figure::model::{Grid, Layer, Mark, Panel, Point, Symbol};
 use crate::figure::theme::{DRAWS_AREA, Pen, SHADE};
 use crate::math::pow;
+use crate::numerals::number;
 
 pub const PREDICTED: &str = "predicted for this sampler";
 
 pub fn histogram(selection: &Selection) -> Result<Figure> {
+    let selection = selection.for_panels();
     let subjects = selection.subjects()?;
     let mut panels: Vec<Panel> = subjects.iter().map(|subject| histogram_panel(subject, &subjects)).collect();
     share_y(&mut panels, &subjects);
-    let mut caption = format!("Histogram of {}{}.", selection.draws_of(), against_laws(&subjects, "density"));
+    let opening = format!("Histogram of {}{}", selection.draws_of(), against_laws(&subjects, "density"));
     let hidden = panels.iter().zip(&subjects).map(|(panel, subject)| share_outside(subject, panel.x.range()));
-    if let [_, most @ 0.01..] = extent(hidden) {
+    let mut remarks = not_finite(&subjects).to_owned();
+    if let most @ 0.01.. = extent(hidden)[1] {
         let up_to = if subjects.len() > 1 { "Up to " } else { "" };
-        caption += &format!(" {up_to}{}% of the draws lie outside the range shown.", number(100.0 * most));
+        remarks += &format!(" {up_to}{}% of the draws lie outside the range shown.", number(100.0 * most));
     }
-    Ok(selection.figure(selection.grid(panels), caption, &subjects, Subject::describe_draws))
+    let findings = subjects.iter().map(Subject::describe_draws);
+    Ok(selection.figure(selection.grid(panels), &opening, &remarks, &subjects, findings))
+}
+
+/// The sentence that a caption needs when a reported quantity is not always a number.
+pub fn not_finite(subjects: &[Subject]) -> &'static str {
+    let some = subjects.iter().any(|subject| subject.sorted.len() < total(&subject.draws()));
+    if some { " Draws that are not finite numbers are left out." } else { "" }
 }
 
 /// The end of a caption, naming the exact curves that are drawn.
@@ -39,15 +48,16 @@ pub fn against_laws(subjects: &[Subject], noun: &str) -> String {
     }
 }
 
-fn share_outside(subject: &Subject, range: [f64; 2]) -> f64 {
-    let draws = subject.draws();
-    1.0 - Bins { range, count: 1 }.counts(&draws)[0] as f64 / total(&draws) as f64
+fn share_outside(subject: &Subject, [low, high]: [f64; 2]) -> f64 {
+    let sorted = &subject.sorted;
+    let inside = sorted.partition_point(|&draw| draw <= high) - sorted.partition_point(|&draw| draw < low);
+    1.0 - inside as f64 / sorted.len() as f64
 }
 
 /// The same for all runs of a variable.
 fn bins(subject: &Subject, subjects: &[Subject]) -> Bins {
     let range = value_range(subject, subjects);
-    let kin = subjects.iter().filter(|other| other.index == subject.index);
+    let kin = subjects.iter().filter(|other| other.is_kin(subject));
     let effective_size = extent(kin.map(Subject::effective_size))[1];
     let most = if subjects.len() > 4 { 30.0 } else { 60.0 };
     let suited = (3.5 * pow(effective_size, 1.0 / 3.0)).max(20.0).min(most) as usize;
@@ -61,7 +71,7 @@ fn bins(subject: &Subject, subjects: &[Subject]) -> Bins {
 
 pub fn histogram_panel(subject: &Subject, subjects: &[Subject]) -> Panel {
     let bins = bins(subject, subjects);
-    let mut bars = bins.histogram(&subject.draws());
+    let mut bars = bins.histogram(&subject.sorted);
     if subject.integer && bins.width() == 1.0 {
         // Gaps say that nothing lies between whole numbers.
         bars.iter_mut().for_each(|bar| *bar = [bar[0] + 0.15, bar[1] - 0.15, bar[2]]);
@@ -84,14 +94,17 @@ pub fn histogram_panel(subject: &Subject, subjects: &[Subject]) -> Panel {
 
 /// One panel for each variable, with a curve for each run.
 pub fn density(selection: &Selection) -> Result<Figure> {
+    let selection = selection.for_lines();
     let subjects = selection.subjects()?;
-    let panels = selection.variables.iter().map(|&index| {
-        let kin: Vec<&Subject> = subjects.iter().filter(|subject| subject.index == index).collect();
+    let panels = subjects[..selection.variables.len()].iter().map(|first| {
+        let kin: Vec<&Subject> = subjects.iter().filter(|subject| subject.is_kin(first)).collect();
         density_panel(&kin, value_range(kin[0], &subjects))
     });
-    let estimate = if subjects.iter().all(|subject| subject.integer) { "Relative frequencies" } else { "Kernel density" };
-    let caption = format!("{estimate} of {}{}.", selection.draws_of(), against_laws(&subjects, "density"));
-    Ok(selection.figure(Grid::wrap(panels.collect()), caption, &subjects, Subject::describe_draws))
+    let estimate =
+        if subjects.iter().all(|subject| subject.integer) { "Relative frequencies" } else { "Kernel density" };
+    let opening = format!("{estimate} of {}{}", selection.draws_of(), against_laws(&subjects, "density"));
+    let findings = subjects.iter().map(Subject::describe_draws);
+    Ok(selection.figure(Grid::wrap(panels.collect()), &opening, not_finite(&subjects), &subjects, findings))
 }
 
 fn density_panel(runs: &[&Subject], range: [f64; 2]) -> Panel {
@@ -108,7 +121,7 @@ fn density_panel(runs: &[&Subject], range: [f64; 2]) -> Panel {
             under.push(law_mark(curve, subject, Pen { width: 3.0, ..Pen::TARGET }, Symbol::Disc).named("target"));
         }
         let estimate = estimate(subject, range);
-        top = top.max(peak(&estimate, subject.support));
+        top = top.max(subject.peak(&estimate));
         let name = if runs.len() > 1 { subject.run_title.clone() } else { subject.draws_name().into() };
         over.push(Mark::Line(estimate, Pen::series(position)).named(name));
         if let Some(law) = subject.predicted() {
@@ -122,15 +135,14 @@ fn density_panel(runs: &[&Subject], range: [f64; 2]) -> Panel {
         }
     }
     under.append(&mut over);
-    let x: Axis = first.axis(if first.integer { [range[0] - 0.5, range[1] + 0.5] } else { range });
-    Panel::new(x, from_zero(first.density_name(), top), under)
+    Panel::new(first.axis(first.with_room(range)), from_zero(first.density_name(), top), under)
 }
 
 fn estimate(subject: &Subject, range: [f64; 2]) -> Vec<Point> {
     if subject.integer {
-        let bars = Bins::whole(range, 100).histogram(&subject.draws());
+        let bars = Bins::whole(range, 100).histogram(&subject.sorted);
         bars.into_iter().map(|[left, right, height]| [left.midpoint(right), height]).collect()
     } else {
-        kernel_density(&subject.draws(), range, subject.support, subject.effective_size())
+        kernel_density(&subject.sorted, range, subject.support, subject.effective_size())
     }
 }

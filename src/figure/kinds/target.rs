@@ -2,16 +2,17 @@
 
 use super::axes::{bulk, framed, from_zero, value_range};
 use super::selection::Selection;
-use super::subject::{Law, Subject};
+use super::subject::Subject;
 use super::{alt_text, listed};
 use crate::error::{Error, Result};
+use crate::exact::Marginal;
 use crate::figure::Figure;
 use crate::figure::data::{Bins, Surface, curve, extent, order_statistic, padded, spaced};
 use crate::figure::model::{Grid, Layer, Mark, Panel, Point, Symbol};
-use crate::numerals::number_within;
 use crate::figure::theme::{Colour, DRAWS_AREA, INK, Pen};
 use crate::math::exp;
 use crate::model::Machine;
+use crate::numerals::number_within;
 
 const CURVE_POINTS: usize = 600;
 /// More whole numbers than this are drawn as a curve.
@@ -20,14 +21,13 @@ const CONTOUR_SHARES: [f64; 5] = [0.25, 0.5, 0.75, 0.9, 0.99];
 pub const CONTOURS: &str = "contours that hold about 25, 50, 75, 90 and 99% of the target";
 
 /// A law's density across `range`; for whole numbers, their probabilities.
-pub fn density_curve(law: &Law, subject: &Subject, range: [f64; 2]) -> Vec<Point> {
+pub fn density_curve(law: &Marginal, subject: &Subject, range: [f64; 2]) -> Vec<Point> {
     let quantiles = spaced([0.001, 0.999], 60).map(|p| law.quantile(p));
     let ends = subject.support.into_iter().flat_map(|end| [-1e-6, 1e-6].map(|side| end + side * (range[1] - range[0])));
     sampled(|x| law.pdf(x), subject, range, &quantiles.chain(ends).collect::<Vec<_>>())
 }
 
-fn sampled(function: impl FnMut(f64) -> f64, subject: &Subject, range: [f64; 2], extra: &[f64]) -> Vec<Point> {
-    let mut function = function;
+fn sampled(mut function: impl FnMut(f64) -> f64, subject: &Subject, range: [f64; 2], extra: &[f64]) -> Vec<Point> {
     if subject.integer {
         let bins = Bins::whole(range, CURVE_POINTS);
         (0..bins.count).map(|bin| bins.edge(bin) + 0.5).map(|k| [k, function(k)]).collect()
@@ -51,15 +51,15 @@ pub fn law_mark(curve: Vec<Point>, subject: &Subject, pen: Pen, symbol: Symbol) 
 /// The target's contours, if these two continuous variables are all that it has.
 pub fn contours(pair: [&Subject; 2], ranges: [[f64; 2]; 2], colour: Colour) -> Option<Layer> {
     let model = &pair[0].run.model;
-    if model.dimension() != 2 || pair.iter().any(|subject| subject.index >= 2 || subject.integer) {
+    if model.dimension() != 2 || pair.iter().any(|subject| subject.position >= 2 || subject.integer) {
         return None;
     }
     let mut machine = Machine::new(model);
     let mut surface = |ranges| {
-        Surface::new(ranges, |[x, y]| machine.log_density_at(&if pair[0].index == 0 { [x, y] } else { [y, x] }))
+        Surface::new(ranges, |[x, y]| machine.log_density_at(&if pair[0].position == 0 { [x, y] } else { [y, x] }))
     };
     // The levels need all of the mass on their grid, whatever part of it the panel shows.
-    let whole = pair.map(|subject| framed(padded(subject.bulk(), 0.15), subject));
+    let whole = pair.map(|subject| framed(padded(subject.bulk, 0.15), subject));
     let levels = surface(whole).levels(&CONTOUR_SHARES);
     let shown = surface([0, 1].map(|axis| {
         let [low, high] = padded(whole[axis], 0.25);
@@ -70,16 +70,15 @@ pub fn contours(pair: [&Subject; 2], ranges: [[f64; 2]; 2], colour: Colour) -> O
 }
 
 pub fn target(selection: &Selection) -> Result<Figure> {
-    let selection = &selection.one_run_for_each_target();
+    let selection = &selection.of_the_model().distinct(|run| &run.run.model.target_key).for_lines();
     let subjects = selection.subjects()?;
     if let Some(figure) = contour_figure(selection, &subjects) {
         return Ok(figure);
     }
     let (mut panels, mut findings) = (Vec::new(), Vec::new());
-    for &index in &selection.variables {
-        let kin: Vec<&Subject> = subjects.iter().filter(|subject| subject.index == index).collect();
-        let first = kin[0];
-        let exact = kin.iter().map(|subject| subject.target()).collect::<Option<Vec<&Law>>>();
+    for first in &subjects[..selection.variables.len()] {
+        let kin: Vec<&Subject> = subjects.iter().filter(|subject| subject.is_kin(first)).collect();
+        let exact = kin.iter().map(|subject| subject.target()).collect::<Option<Vec<&Marginal>>>();
         let range = match &exact {
             Some(laws) if first.settings.range.is_none() => {
                 framed(extent(laws.iter().flat_map(|law| bulk(|p| law.quantile(p)))), first)
@@ -107,7 +106,7 @@ pub fn target(selection: &Selection) -> Result<Figure> {
             }
         }
         let y = from_zero(if exact.is_some() { first.density_name() } else { "relative density" }, top);
-        panels.push(Panel::new(first.axis(if first.integer { [range[0] - 0.5, range[1] + 0.5] } else { range }), y, layers));
+        panels.push(Panel::new(first.axis(first.with_room(range)), y, layers));
     }
     let names = selection.variable_list();
     let opening = match (subjects.iter().all(|subject| subject.target().is_some()), subjects[0].run.model.dimension()) {
@@ -115,7 +114,9 @@ pub fn target(selection: &Selection) -> Result<Figure> {
         (true, 1) => format!("The target density of {names}"),
         (true, _) => format!("The target's marginal distribution of {names}"),
         (false, 1) => format!("The target density of {names}, relative to its highest point"),
-        (false, _) => format!("The target density along {names}, with the other variables at the medians of their draws"),
+        (false, _) => {
+            format!("The target density along {names}, with the other variables at the medians of their draws")
+        }
     };
     let (caption, alt) = (format!("{opening}.{}", selection.omissions()), alt_text(&opening, findings));
     Ok(Figure { grid: Grid::wrap(panels), caption, alt })
@@ -128,37 +129,42 @@ fn contour_figure(selection: &Selection, subjects: &[Subject]) -> Option<Figure>
     let panels = subjects.as_chunks::<2>().0.iter().map(|[a, b]| {
         let ranges = [a, b].map(|subject| value_range(subject, subjects));
         let layers = vec![contours([a, b], ranges, INK)?.mark.unnamed()];
-        Some(Panel { title: selection.run_title(a), ..Panel::new(a.axis(ranges[0]), b.axis(ranges[1]), layers) })
+        Some(Panel {
+            title: selection.panel_title(a.analysis),
+            ..Panel::new(a.axis(ranges[0]), b.axis(ranges[1]), layers)
+        })
     });
-    let grid = Grid::square(panels.collect::<Option<_>>()?);
+    let grid = Grid::wrap(panels.collect::<Option<_>>()?).squared();
     let opening = format!("The joint density of {}, as {CONTOURS}", selection.variable_list());
     let findings = subjects.iter().map(|subject| {
-        let [low, high] = subject.bulk();
+        let [low, high] = subject.bulk;
         let [low, high] = [low, high].map(|end| number_within(end, high - low));
         (selection.title(subject), format!("nearly all of the mass lies between {low} and {high}"))
     });
-    Some(Figure { grid, caption: format!("{opening}."), alt: alt_text(&opening, findings) })
+    Some(Figure { grid, caption: format!("{opening}.{}", selection.omissions()), alt: alt_text(&opening, findings) })
 }
 
 /// Where no exact law is known: the formula itself along one variable, scaled to a peak of 1.
 fn slice(subject: &Subject, range: [f64; 2]) -> Result<Vec<Point>> {
-    let mut point = subject.middle_state();
-    if subject.index >= point.len() {
-        let error = Error::new(format!("the target has no formula for the density of `{}`", subject.name));
+    let mut point: Vec<f64> =
+        subject.analysis.variables().iter().map(|variable| order_statistic(&variable.summary.sorted, 0.5)).collect();
+    if subject.position >= point.len() {
+        let error = Error::new(format!("the target has no formula for the density of `{}`", subject.quantity.name));
         return Err(error.hint("a figure of kind `histogram` shows its draws"));
     }
     let mut machine = Machine::new(&subject.run.model);
     let log_density = |x| {
-        point[subject.index] = x;
+        point[subject.position] = x;
         machine.log_density_at(&point)
     };
-    let logs = sampled(log_density, subject, range, &[order_statistic(&subject.sample, 0.5)]);
+    let logs = sampled(log_density, subject, range, &[order_statistic(&subject.sorted, 0.5)]);
     let highest = extent(logs.iter().map(|point| point[1]))[1];
     Ok(logs.into_iter().map(|[x, log]| [x, exp(log - highest)]).collect())
 }
 
 fn describe_peaks(curve: &[Point], subject: &Subject, range: [f64; 2]) -> String {
-    let show = |x: f64| number_within(if x.abs() < 0.002 * (range[1] - range[0]) { 0.0 } else { x }, range[1] - range[0]);
+    let show =
+        |x: f64| number_within(if x.abs() < 0.002 * (range[1] - range[0]) { 0.0 } else { x }, range[1] - range[0]);
     let top = subject.peak(curve);
     // A peak counts once the curve has fallen clearly below it, so that rounding makes none.
     let (mut peaks, mut summit, mut valley) = (Vec::new(), None::<Point>, 0.0_f64);
