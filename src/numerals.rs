@@ -79,6 +79,11 @@ pub fn shortest(value: f64) -> String {
     compact(mantissa.replace('.', "").parse().unwrap_or(0), exponent.parse().unwrap_or(0) - decimals)
 }
 
+/// A number between −1 and 1, such as a correlation, to two decimals.
+pub fn hundredths(value: f64) -> String {
+    decimal((100.0 * value).round() as i64, -2)
+}
+
 pub fn count(value: usize) -> String {
     decimal(value as i64, 0)
 }

@@ -5,12 +5,14 @@ mod contour;
 mod density;
 mod ranks;
 mod series;
+mod spline;
 
 pub use bins::{Bins, cumulative};
 pub use contour::Surface;
 pub use density::kernel_density;
 pub use ranks::rank_shares;
 pub use series::{envelope, running_mean};
+pub use spline::smooth;
 
 use super::model::Point;
 use crate::math::{exp, ln};

@@ -11,6 +11,7 @@ use plotters_backend::{BackendCoord, DrawingErrorKind};
 use super::Drawn;
 use super::geometry::{clip, silhouette, simplify};
 use super::scene::{Paint, Scene, zoomed};
+use crate::figure::data::extent;
 use crate::figure::model::{Axis, Mark, Point, Symbol};
 use crate::figure::theme::{Colour, PAPER, Pen};
 
@@ -36,7 +37,7 @@ impl<C: CoordTranslate<From = (f64, f64)>> Canvas<'_, '_, C> {
         match mark {
             Mark::Line(points, pen) => self.line(&self.place_all(points), *pen),
             Mark::Trace(points, colour) => self.trace(&self.place_all(points), *colour),
-            Mark::Bars(bars, colour) => bars.iter().try_for_each(|&bar| self.bar(bar, *colour)),
+            Mark::Bars(bars, colour) => self.bars(bars, *colour),
             Mark::Band(band, colour) => self.band(band, *colour),
             Mark::Dots(points, symbol, colour) => self.dots(&self.place_all(points), *symbol, *colour),
             Mark::Level(y, pen) => self.line(&[0.0, width].map(|x| [x, self.place(1, *y)]), *pen),
@@ -54,6 +55,10 @@ impl<C: CoordTranslate<From = (f64, f64)>> Canvas<'_, '_, C> {
 
     fn place_all(&self, points: &[Point]) -> Vec<Point> {
         points.iter().map(|&[x, y]| [self.place(0, x), self.place(1, y)]).collect()
+    }
+
+    fn nearest_inside(&self, [x, y]: Point) -> Point {
+        [x.clamp(0.0, self.size[0]), y.clamp(0.0, self.size[1])]
     }
 
     fn simplified(&self, points: &[Point]) -> Vec<(f64, f64)> {
@@ -84,24 +89,30 @@ impl<C: CoordTranslate<From = (f64, f64)>> Canvas<'_, '_, C> {
         })
     }
 
-    fn bar(&self, [left, right, top]: [f64; 3], colour: Colour) -> Drawn {
-        let [left, right] = [left, right].map(|x| self.place(0, x));
-        let gap = if right - left >= 8.0 { 1.0 } else { 0.0 };
-        self.rectangle([left + gap, self.place(1, 0.0)], [right - gap, self.place(1, top)], colour)
+    /// Bars too narrow to tell apart are drawn as one, which covers them all.
+    fn bars(&self, bars: &[[f64; 3]], colour: Colour) -> Drawn {
+        let together = (bars.len() * self.coarseness / self.size[0] as usize).max(1);
+        bars.chunks(together).try_for_each(|group| {
+            let [left, right] = [group[0][0], group[group.len() - 1][1]].map(|x| self.place(0, x));
+            let [low, high] = extent(group.iter().map(|bar| bar[2]).chain([0.0])).map(|y| self.place(1, y));
+            let gap = if right - left >= 8.0 { 1.0 } else { 0.0 };
+            self.rectangle([left + gap, low], [right - gap, high], colour)
+        })
     }
 
     fn rectangle(&self, from: Point, to: Point, colour: Colour) -> Drawn {
         if from.iter().chain(&to).any(|value| value.is_nan()) {
             return Ok(());
         }
+        let [from, to] = [from, to].map(|corner| self.nearest_inside(corner));
         self.area.draw(&Rectangle::new([from.into(), to.into()], rgba(colour).filled()))
     }
 
     fn band(&self, band: &[[f64; 3]], colour: Colour) -> Drawn {
         let edge = |side: usize| band.iter().map(move |entry| [entry[0], entry[side]]);
         let outline: Vec<Point> = edge(2).chain(edge(1).rev()).filter(|[x, y]| !x.is_nan() && !y.is_nan()).collect();
-        let inside = |[x, y]: Point| [x.clamp(0.0, self.size[0]), y.clamp(0.0, self.size[1])];
-        let outline: Vec<Point> = self.place_all(&outline).into_iter().map(inside).collect();
+        let outline: Vec<Point> =
+            self.place_all(&outline).into_iter().map(|point| self.nearest_inside(point)).collect();
         self.area.draw(&Polygon::new(self.simplified(&outline), rgba(colour)))
     }
 

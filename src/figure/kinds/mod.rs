@@ -3,9 +3,14 @@
 mod agreement;
 mod axes;
 mod chains;
+mod contours;
 mod distribution;
+mod joint;
+mod memory;
+mod path;
 mod selection;
 mod subject;
+mod sweep;
 mod target;
 mod trace;
 
@@ -24,7 +29,7 @@ struct Kind {
 const OF_DRAWS: &[&str] = &["variable", "range", "label", "first", "thinned"];
 const BINNED: &[&str] = &["variable", "range", "bins", "label", "first", "thinned"];
 
-const KINDS: [Kind; 10] = [
+const KINDS: [Kind; 16] = [
     Kind { name: "target", plan: target::target, takes: &["variable", "range", "label"] },
     Kind { name: "histogram", plan: distribution::histogram, takes: BINNED },
     Kind { name: "marginals", plan: distribution::histogram, takes: BINNED },
@@ -33,8 +38,18 @@ const KINDS: [Kind; 10] = [
     Kind { name: "qq", plan: agreement::qq, takes: OF_DRAWS },
     Kind { name: "trace", plan: trace::trace, takes: OF_DRAWS },
     Kind { name: "running_mean", plan: trace::running_mean, takes: &["variable", "range", "label", "first"] },
+    Kind {
+        name: "autocorrelation",
+        plan: memory::autocorrelation,
+        takes: &["variable", "label", "first", "thinned", "lags"],
+    },
+    Kind { name: "burn_in", plan: memory::burn_in, takes: &["first"] },
     Kind { name: "rank", plan: chains::rank, takes: &["variable", "bins", "label", "first", "thinned"] },
     Kind { name: "rhat", plan: chains::rhat, takes: &["variable", "label", "first"] },
+    Kind { name: "acceptance", plan: sweep::acceptance, takes: &["label"] },
+    Kind { name: "efficiency", plan: sweep::efficiency, takes: &["variable", "label"] },
+    Kind { name: "pairs", plan: joint::pairs, takes: &["variable", "range", "bins", "first", "thinned"] },
+    Kind { name: "path", plan: path::path, takes: &["variable", "range", "label", "first"] },
 ];
 
 pub fn plan(request: &Request, analysis: &Analysis) -> Result<Figure> {
@@ -74,4 +89,19 @@ fn alt_text(opening: &str, parts: impl IntoIterator<Item = (String, String)>) ->
         text += &format!(" The figure shows {} more.", parts.len() - MOST);
     }
     text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_manual_lists_every_kind_with_its_arguments() {
+        let manual = include_str!("../../../docs/figures.md");
+        for Kind { name, takes, .. } in KINDS {
+            let row = manual.lines().find(|line| line.starts_with(&format!("| `{name}` |"))).expect(name);
+            let arguments: Vec<String> = takes.iter().map(|argument| format!("`{argument}`")).collect();
+            assert!(row.ends_with(&format!("| {} |", arguments.join(", "))), "{row}");
+        }
+    }
 }

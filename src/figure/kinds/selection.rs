@@ -43,10 +43,6 @@ impl<'a> Selection<'a> {
             [] => shared.clone(),
             names => unique(error::all(names.iter().map(named))?.concat(), |name| name),
         };
-        if request.label.is_some() && variables.len() > 1 && !matches!(&*request.kind, "acceptance" | "efficiency") {
-            let error = Error::new(format!("one `label` cannot name {} variables", count(variables.len())));
-            return Err(error.hint("choose one with `variable`, or give each a label under `[figures]` in the case"));
-        }
         Ok(Self { request, analysis, chosen: [runs.len(), variables.len()], runs, variables })
     }
 
@@ -78,6 +74,11 @@ impl<'a> Selection<'a> {
         fewer
     }
 
+    /// For a figure that is about whole runs, and so leaves no variable out.
+    pub fn without_variables(&self) -> Self {
+        Self { chosen: [self.chosen[0], self.variables.len()], ..self.clone() }
+    }
+
     /// Without the runs that repeat an earlier one's `key`.
     pub fn distinct(&self, key: fn(&RunAnalysis) -> &str) -> Self {
         let runs = unique(self.runs.clone(), |run| key(run));
@@ -86,6 +87,10 @@ impl<'a> Selection<'a> {
 
     /// Run by run, each variable.
     pub fn whole_chains(&self) -> Result<Vec<Subject<'a>>> {
+        if self.request.label.is_some() && self.variables.len() > 1 {
+            let error = Error::new("one `label` cannot name several variables");
+            return Err(error.hint("choose one with `variable`, or give each a label under `[figures]` in the case"));
+        }
         let pairs = self.runs.iter().flat_map(|&run| self.variables.iter().map(move |name| (run, name)));
         let subject = |(run, name): (&'a RunAnalysis, &&str)| {
             Ok(Subject::new(self.analysis, run, run.quantity_position(name)?, self.run_title(run), self.request))
@@ -105,7 +110,7 @@ impl<'a> Selection<'a> {
     }
 
     /// The name of the sweep that `run` is a part of.
-    fn sweep_of(&self, run: &RunAnalysis) -> Option<&'a str> {
+    pub fn sweep_of(&self, run: &RunAnalysis) -> Option<&'a str> {
         let position = self.analysis.case.run_position(&run.run.name).ok()?;
         self.analysis.case.sweeps.iter().find(|sweep| sweep.runs.contains(&position)).map(|sweep| sweep.name.as_str())
     }
@@ -189,11 +194,21 @@ impl<'a> Selection<'a> {
 
     /// A panel for each subject, as small multiples.
     pub fn grid(&self, panels: Vec<Panel>) -> Grid {
+        self.arranged(self.titled(panels))
+    }
+
+    /// The same, for panels whose axes do not name the variable.
+    pub fn named_grid(&self, panels: Vec<Panel>, subjects: &[Subject]) -> Grid {
+        let titled =
+            panels.into_iter().zip(subjects).map(|(panel, subject)| Panel { title: self.title(subject), ..panel });
+        self.arranged(titled.collect())
+    }
+
+    fn arranged(&self, panels: Vec<Panel>) -> Grid {
         const MOST_COLUMNS: usize = 4;
-        let (runs, variables, panels) = (self.runs.len(), self.variables.len(), self.titled(panels));
-        match (runs, variables) {
-            (2..=MOST_COLUMNS, 2..) => Grid::table(transposed(&panels, variables), runs),
-            (2.., 2..=MOST_COLUMNS) => Grid::table(panels, variables),
+        match (self.runs.len(), self.variables.len()) {
+            (runs @ 2..=MOST_COLUMNS, variables @ 2..) => Grid::table(transposed(&panels, variables), runs),
+            (2.., variables @ 2..=MOST_COLUMNS) => Grid::table(panels, variables),
             _ => Grid::wrap(panels),
         }
     }

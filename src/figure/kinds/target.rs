@@ -1,15 +1,16 @@
-//! The target by itself, and the curves and contours of exact laws that other kinds draw too.
+//! The target by itself, and the curves of exact laws that other kinds draw too.
 
 use super::axes::{bulk, framed, from_zero, value_range};
+use super::contours::contours;
 use super::selection::Selection;
 use super::subject::Subject;
 use super::{alt_text, listed};
 use crate::error::{Error, Result};
 use crate::exact::Marginal;
 use crate::figure::Figure;
-use crate::figure::data::{Bins, Surface, curve, extent, order_statistic, padded, spaced};
-use crate::figure::model::{Grid, Layer, Mark, Panel, Point, Symbol};
-use crate::figure::theme::{Colour, DRAWS_AREA, INK, Pen};
+use crate::figure::data::{Bins, curve, extent, order_statistic, spaced};
+use crate::figure::model::{Grid, Mark, Panel, Point, Symbol};
+use crate::figure::theme::{DRAWS_AREA, INK, Pen};
 use crate::math::exp;
 use crate::model::Machine;
 use crate::numerals::number_within;
@@ -17,8 +18,6 @@ use crate::numerals::number_within;
 const CURVE_POINTS: usize = 600;
 /// More whole numbers than this are drawn as a curve.
 const MOST_DOTS: usize = 100;
-const CONTOUR_SHARES: [f64; 5] = [0.25, 0.5, 0.75, 0.9, 0.99];
-pub const CONTOURS: &str = "contours that hold about 25, 50, 75, 90 and 99% of the target";
 
 /// A law's density across `range`; for whole numbers, their probabilities.
 pub fn density_curve(law: &Marginal, subject: &Subject, range: [f64; 2]) -> Vec<Point> {
@@ -46,27 +45,6 @@ pub fn law_mark(curve: Vec<Point>, subject: &Subject, pen: Pen, symbol: Symbol) 
         31.. if symbol == Symbol::Disc => Mark::Dots(curve, Symbol::Dot, pen.colour),
         _ => Mark::Dots(curve, symbol, pen.colour),
     }
-}
-
-/// The target's contours, if these two continuous variables are all that it has.
-pub fn contours(pair: [&Subject; 2], ranges: [[f64; 2]; 2], colour: Colour) -> Option<Layer> {
-    let model = &pair[0].run.model;
-    if model.dimension() != 2 || pair.iter().any(|subject| subject.position >= 2 || subject.integer) {
-        return None;
-    }
-    let mut machine = Machine::new(model);
-    let mut surface = |ranges| {
-        Surface::new(ranges, |[x, y]| machine.log_density_at(&if pair[0].position == 0 { [x, y] } else { [y, x] }))
-    };
-    // The levels need all of the mass on their grid, whatever part of it the panel shows.
-    let whole = pair.map(|subject| framed(padded(subject.bulk, 0.15), subject));
-    let levels = surface(whole).levels(&CONTOUR_SHARES);
-    let shown = surface([0, 1].map(|axis| {
-        let [low, high] = padded(whole[axis], 0.25);
-        [low.max(ranges[axis][0]), high.min(ranges[axis][1])]
-    }));
-    let lines = levels.into_iter().flat_map(|level| shown.contour(level)).collect();
-    Some(Mark::Line(lines, Pen { width: 2.5, ..Pen::thin(colour) }).named("target"))
 }
 
 pub fn target(selection: &Selection) -> Result<Figure> {
@@ -128,14 +106,14 @@ fn contour_figure(selection: &Selection, subjects: &[Subject]) -> Option<Figure>
     }
     let panels = subjects.as_chunks::<2>().0.iter().map(|[a, b]| {
         let ranges = [a, b].map(|subject| value_range(subject, subjects));
-        let layers = vec![contours([a, b], ranges, INK)?.mark.unnamed()];
+        let layers = vec![contours([a, b], ranges, INK)?];
         Some(Panel {
             title: selection.panel_title(a.analysis),
             ..Panel::new(a.axis(ranges[0]), b.axis(ranges[1]), layers)
         })
     });
     let grid = Grid::wrap(panels.collect::<Option<_>>()?).squared();
-    let opening = format!("The joint density of {}, as {CONTOURS}", selection.variable_list());
+    let opening = format!("The joint density of {}, as contours", selection.variable_list());
     let findings = subjects.iter().map(|subject| {
         let [low, high] = subject.bulk;
         let [low, high] = [low, high].map(|end| number_within(end, high - low));

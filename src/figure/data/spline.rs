@@ -1,0 +1,40 @@
+//! A smooth curve through a few points.
+
+use super::spaced;
+use crate::figure::model::Point;
+
+const POINTS_PER_STRETCH: usize = 16;
+
+/// A cubic Hermite spline through at least two `knots`, in rising order of x. Each slope is that of the parabola
+/// through a knot and its neighbours, limited as by Hyman (1983) so that the curve turns only where the knots do.
+pub fn smooth(knots: &[Point]) -> Vec<Point> {
+    let chords: Vec<[f64; 2]> = knots
+        .windows(2)
+        .map(|pair| [pair[1][0] - pair[0][0], (pair[1][1] - pair[0][1]) / (pair[1][0] - pair[0][0])])
+        .collect();
+    let slope = |knot: usize| {
+        let [[left, before], [right, after]] =
+            [knot.saturating_sub(1), knot.min(chords.len() - 1)].map(|at| chords[at]);
+        let limit = if before * after < 0.0 { f64::INFINITY } else { 3.0 * before.abs().min(after.abs()) };
+        ((right * before + left * after) / (left + right)).max(-limit).min(limit)
+    };
+    let stretch = |(knot, &[width, chord]): (usize, &[f64; 2])| {
+        let ([x, y], start, end) = (knots[knot], slope(knot) - chord, slope(knot + 1) - chord);
+        let at = move |t: f64| [x + t * width, y + t * width * (chord + (1.0 - t) * (start * (1.0 - t) - end * t))];
+        spaced([0.0, 1.0], POINTS_PER_STRETCH + 1).skip(1).map(at)
+    };
+    knots[..1].iter().copied().chain(chords.iter().enumerate().flat_map(stretch)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_peak_between_knots_is_found_and_a_jump_does_not_overshoot() {
+        let peak = smooth(&[-3.0, -1.0, 0.5, 2.0].map(|x| [x, -x * x]));
+        assert!(peak[POINTS_PER_STRETCH..=2 * POINTS_PER_STRETCH].iter().all(|[x, y]| (y + x * x).abs() < 1e-12));
+        let jump = smooth(&[[0.0, 0.0], [1.0, 0.0], [2.0, 1.0], [3.0, 1.0]]);
+        assert!(jump.windows(2).all(|pair| pair[0][1] <= pair[1][1]));
+    }
+}

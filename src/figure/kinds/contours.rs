@@ -1,0 +1,40 @@
+//! The target of two variables, as contours that enclose known shares of its mass.
+
+use super::axes::{bulk, framed};
+use super::listed;
+use super::subject::Subject;
+use crate::figure::data::{Surface, padded};
+use crate::figure::model::{Layer, Mark};
+use crate::figure::theme::{Colour, Pen};
+use crate::model::Machine;
+use crate::numerals::number;
+
+const SHARES: [f64; 5] = [0.25, 0.5, 0.75, 0.9, 0.99];
+
+/// The target's contours within `ranges`, if these two continuous variables are all that it has and their laws are known.
+pub fn contours(pair: [&Subject; 2], ranges: [[f64; 2]; 2], colour: Colour) -> Option<Layer> {
+    let model = &pair[0].run.model;
+    if model.dimension() != 2 || pair.iter().any(|subject| subject.position >= 2 || subject.integer) {
+        return None;
+    }
+    let laws = [pair[0].target()?, pair[1].target()?];
+    let mut machine = Machine::new(model);
+    let mut surface = |ranges| {
+        Surface::new(ranges, |[x, y]| machine.log_density_at(&if pair[0].position == 0 { [x, y] } else { [y, x] }))
+    };
+    // The levels need the target's mass on their grid, whatever part of it the panel shows.
+    let whole = [0, 1].map(|axis| framed(padded(bulk(|p| laws[axis].quantile(p)), 0.15), pair[axis]));
+    let outside: f64 = laws.iter().zip(whole).map(|(law, [low, high])| law.cdf(low) + law.split(high).1).sum();
+    // A contour that reaches the mass beyond the grid would be misplaced.
+    let shares: Vec<f64> = SHARES.into_iter().filter(|share| 1.0 - share > 3.0 * outside).collect();
+    let grid = surface(whole);
+    let levels = grid.levels(&Vec::from_iter(shares.iter().map(|share| share / (1.0 - outside))));
+    let shown = [0, 1].map(|axis| {
+        let [low, high] = padded(whole[axis], 0.25);
+        [low.max(ranges[axis][0]), high.min(ranges[axis][1])]
+    });
+    let shown = shown.iter().all(|[low, high]| low < high).then(|| surface(shown))?;
+    let lines: Vec<_> = levels.into_iter().flat_map(|level| shown.contour(level)).collect();
+    let name = format!("contours around {}% of the target", listed(shares.iter().map(|share| number(100.0 * share))));
+    (!lines.is_empty()).then(|| Mark::Line(lines, Pen { width: 2.5, ..Pen::thin(colour) }).named(name))
+}
