@@ -71,19 +71,6 @@ pub fn number(value: f64) -> String {
     number_within(value, value.abs())
 }
 
-/// A number that someone typed, with the digits that they gave it.
-pub fn shortest(value: f64) -> String {
-    let text = format!("{value:e}");
-    let Some((mantissa, exponent)) = text.split_once('e') else { return number(value) };
-    let decimals = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len() as i32);
-    compact(mantissa.replace('.', "").parse().unwrap_or(0), exponent.parse().unwrap_or(0) - decimals)
-}
-
-/// A number between −1 and 1, such as a correlation, to two decimals.
-pub fn hundredths(value: f64) -> String {
-    decimal((100.0 * value).round() as i64, -2)
-}
-
 pub fn count(value: usize) -> String {
     decimal(value as i64, 0)
 }

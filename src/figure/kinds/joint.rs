@@ -6,6 +6,7 @@ use super::alt_text;
 use super::axes::value_range;
 use super::contours::contours;
 use super::distribution::{histogram_panel, not_finite};
+use super::hundredths;
 use super::selection::{MOST_PANELS, Selection};
 use super::subject::Subject;
 use crate::diagnostics::correlations;
@@ -14,7 +15,7 @@ use crate::figure::Figure;
 use crate::figure::data::total;
 use crate::figure::model::{Axis, Grid, Mark, Panel, Point, Scale, Symbol};
 use crate::figure::theme::{DRAWS, INK};
-use crate::numerals::{count, hundredths};
+use crate::numerals::count;
 
 const MOST_VARIABLES: usize = 5;
 /// In a panel, and in a figure.

@@ -1,5 +1,6 @@
 //! How long a chain remembers: its autocorrelation, and how soon it forgets its start.
 
+use super::hundredths;
 use super::selection::Selection;
 use super::subject::Subject;
 use super::{alt_text, listed};
@@ -11,7 +12,7 @@ use crate::figure::Figure;
 use crate::figure::data::{extent, order_statistic, padded, total};
 use crate::figure::model::{Axis, Grid, Mark, Panel, Point, Scale, Symbol};
 use crate::figure::theme::{AXIS, DRAWS_BROAD, Pen};
-use crate::numerals::{count, hundredths, magnitude, number, rounded};
+use crate::numerals::{count, magnitude, number, rounded};
 
 /// Each exact lag costs a product with the kernel, so the curve stops after this many steps.
 const MOST_EXACT_LAGS: usize = 10_000;

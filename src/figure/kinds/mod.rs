@@ -18,6 +18,7 @@ use self::selection::Selection;
 use super::{Figure, Request};
 use crate::analysis::Analysis;
 use crate::error::{Error, Result};
+use crate::numerals::{compact, decimal, number};
 
 struct Kind {
     name: &'static str,
@@ -59,6 +60,19 @@ pub fn plan(request: &Request, analysis: &Analysis) -> Result<Figure> {
     })?;
     request.check(kind.takes)?;
     (kind.plan)(&Selection::new(request, analysis)?)
+}
+
+/// A number that someone typed, with the digits that they gave it.
+fn shortest(value: f64) -> String {
+    let text = format!("{value:e}");
+    let Some((mantissa, exponent)) = text.split_once('e') else { return number(value) };
+    let decimals = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len() as i32);
+    compact(mantissa.replace('.', "").parse().unwrap_or(0), exponent.parse().unwrap_or(0) - decimals)
+}
+
+/// A number between −1 and 1, such as a correlation, to two decimals.
+fn hundredths(value: f64) -> String {
+    decimal((100.0 * value).round() as i64, -2)
 }
 
 /// Such as "a, b and c"; a long list ends with the count of the rest.

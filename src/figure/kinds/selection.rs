@@ -1,5 +1,6 @@
 //! The runs and variables that a request chooses, how their panels are arranged, and their names in a caption.
 
+use super::shortest;
 use super::subject::{self, Subject};
 use super::{alt_text, listed};
 use crate::analysis::{Analysis, RunAnalysis};
@@ -7,7 +8,7 @@ use crate::error::{self, Error, Result};
 use crate::figure::model::{Grid, Panel};
 use crate::figure::{Figure, Request};
 use crate::formula::name_to_unicode;
-use crate::numerals::{count, shortest};
+use crate::numerals::count;
 
 /// More would be too small to read.
 pub const MOST_PANELS: usize = 24;

@@ -2,6 +2,7 @@
 
 use super::axes::from_zero;
 use super::selection::{MOST_PANELS, Selection};
+use super::shortest;
 use super::subject::label;
 use super::{alt_text, listed};
 use crate::analysis::{CurvePoint, RunAnalysis, SweepAnalysis};
@@ -12,7 +13,7 @@ use crate::figure::model::{Axis, BREAK, Grid, Mark, Panel, Point, Scale, Symbol,
 use crate::figure::theme::{ACCENT, DRAWS, Pen};
 use crate::formula::name_to_unicode;
 use crate::math::{exp, ln};
-use crate::numerals::{number, rounded, shortest};
+use crate::numerals::{number, rounded};
 
 /// One sweep's numbers for one measure.
 struct Series<'a> {
