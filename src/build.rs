@@ -71,7 +71,7 @@ fn assemble(inputs: &Inputs, options: &Options, cache: Option<Mutex<&mut Cache>>
     let settings = faults.keep(Settings::read(inputs));
     let names = chosen_names(inputs, options.cases, &mut faults);
     let cases = read(inputs, &names, options.seed, &mut faults);
-    let templates = faults.keep(Templates::read(inputs, &names));
+    let templates = faults.keep(Templates::read(inputs, &case_names(inputs, &mut Faults::default())));
     // The sound cases are run even so, because only then do the faults in their templates show.
     let built = templates.as_ref().map_or_else(Vec::new, |templates| {
         let size = |case: &Case| case.runs.iter().map(|run| (run.steps * run.chains) as f64).sum::<f64>();

@@ -57,18 +57,35 @@ pub fn compact(mut digits: i64, mut exponent: i32) -> String {
 
 /// A number to three significant digits of `scale`, or of itself if it is smaller.
 pub fn number_within(value: f64, scale: f64) -> String {
-    if !value.is_finite() {
-        return value.to_string().replace("inf", "∞").replace('-', "−");
-    }
-    let extra = if scale > 0.0 { (magnitude(value) - magnitude(scale)).clamp(0, 13) } else { 0 };
-    let text = format!("{value:.*e}", 2 + extra as usize).replace('.', "");
-    let (digits, exponent) = text.split_once('e').unwrap_or(("0", "0"));
-    compact(digits.parse().unwrap_or(0), exponent.parse().unwrap_or(0) - 2 - extra)
+    significant(value, 3 + if scale > 0.0 { (magnitude(value) - magnitude(scale)).clamp(0, 13) } else { 0 })
 }
 
 /// A number to three significant digits.
 pub fn number(value: f64) -> String {
     number_within(value, value.abs())
+}
+
+/// A number to so many significant digits, without zeros after its last decimal.
+pub fn significant(value: f64, digits: i32) -> String {
+    if !value.is_finite() {
+        return value.to_string().replace("inf", "∞").replace('-', "−");
+    }
+    let text = format!("{value:.*e}", digits as usize - 1).replace('.', "");
+    let (mantissa, exponent) = text.split_once('e').unwrap_or(("0", "0"));
+    compact(mantissa.parse().unwrap_or(0), exponent.parse().unwrap_or(0) + 1 - digits)
+}
+
+/// A number rounded to a multiple of 10^`place`, with its zeros down to that place.
+pub fn to_place(value: f64, place: i32) -> String {
+    let digits = magnitude(value) + 1 - place;
+    if !value.is_finite() || digits > 17 || place > 9 || place < -15 {
+        return significant(if digits > 0 || !value.is_finite() { value } else { 0.0 }, digits.clamp(1, 17));
+    }
+    let whole = match place {
+        ..=0 => format!("{value:.*}", -place as usize).replace('.', "").parse().unwrap_or(0),
+        _ => (value / value_of(1, place)).round() as i64,
+    };
+    decimal(whole, place)
 }
 
 pub fn count(value: usize) -> String {
@@ -86,6 +103,15 @@ mod tests {
         assert_eq!(decimal(0, 3), "0");
         assert_eq!(decimal(-25, 3), "−25,000");
         assert_eq!(decimal(1_000_000_001, -3), "1,000,000.001");
+    }
+
+    #[test]
+    fn rounding_to_a_place_pads_and_leaves_no_minus_on_zero() {
+        assert_eq!(to_place(0.5, -3), "0.500");
+        assert_eq!(to_place(-0.0004, -3), "0.000");
+        assert_eq!(to_place(-12_251.0, 2), "−12,300");
+        assert_eq!(to_place(1.234e-30, -32), "1.23×10⁻³⁰");
+        assert_eq!(to_place(1e300, -2), "1×10³⁰⁰");
     }
 
     #[test]

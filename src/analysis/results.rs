@@ -6,6 +6,8 @@ use super::{Analysis, Quantity, RunAnalysis, SweepAnalysis};
 use crate::diagnostics::quantile;
 use crate::error::Known;
 use crate::exact::{Estimate, Marginal};
+use crate::formula::{Compiler, Definition, Shape};
+use crate::model::{PerVariable, Rule};
 use crate::numerals::{magnitude, rounded};
 
 /// In per cent.
@@ -17,7 +19,23 @@ impl Analysis {
         let case = &self.case;
         let runs: Vec<Value> = self.runs.iter().map(run).collect();
         let sweeps: Vec<Value> = self.sweeps.iter().map(|one| sweep(one, self)).collect();
-        json!({ "case": case.name, "title": case.title, "seed": case.seed, "runs": runs, "sweeps": sweeps })
+        json!({
+            "case": case.name, "title": case.title, "seed": case.seed, "data": case.data,
+            "constants": self.constants(), "runs": runs, "sweeps": sweeps,
+        })
+    }
+
+    /// The constants that are single numbers, and the same in every run that does not sweep them.
+    fn constants(&self) -> Map<String, Value> {
+        let mut compiler = Compiler::new(&self.case.definitions, Vec::new());
+        let number = |(name, definition): (&String, &Definition)| match definition {
+            Definition::Constant(formula) => match compiler.constant(formula).ok()? {
+                (values, Shape::Scalar) => Some((name.clone(), json!(values[0]))),
+                _ => None,
+            },
+            _ => None,
+        };
+        self.case.definitions.iter().filter_map(number).collect()
     }
 }
 
@@ -106,8 +124,21 @@ fn run(analysis: &RunAnalysis) -> Value {
     let RunAnalysis { run, kernel, target, .. } = analysis;
     let parameters: Map<String, Value> =
         run.parameter.iter().map(|(name, value)| (name.clone(), json!(value))).collect();
+    let proposal = match &run.sampler.proposal {
+        PerVariable::Whole(formula) => json!(formula.text),
+        PerVariable::Each(formulas, _) => {
+            formulas.iter().map(|(name, formula)| (name, formula.text.as_str())).collect()
+        }
+    };
+    let acceptance = match &run.sampler.rule {
+        Rule::Hastings => "hastings",
+        Rule::Metropolis => "metropolis",
+        Rule::Formula(formula) => &formula.text,
+    };
     let fields = json!({
-        "name": run.name, "parameters": parameters, "steps": run.steps, "chains": run.chains,
+        "name": run.name, "parameters": parameters, "proposal": proposal, "acceptance": acceptance,
+        "update": if run.sampler.one_at_a_time { "each" } else { "joint" },
+        "steps": run.steps, "chains": run.chains,
         "burn_in": analysis.burn_in, "thin": run.thin, "draws": analysis.draw_count(),
         "verdict": analysis.verdict.name(), "verdict_reason": analysis.verdict_reason,
     });
@@ -120,10 +151,7 @@ fn run(analysis: &RunAnalysis) -> Value {
     record.number(&["mcse_acceptance_rate"], analysis.mcse_acceptance_rate.clone(), None);
     for (position, quantity) in analysis.quantities.iter().enumerate() {
         record.draws(quantity);
-        if let (Err(reason), Ok(_)) = (analysis.standard_error(position), &quantity.summary.mcse_mean) {
-            let note = format!("it understates the error, since {reason}");
-            record.notes.insert(format!("variables.{}.mcse_mean", quantity.name), note.into());
-        }
+        record.number(&["variables", &quantity.name, "standard_error"], analysis.standard_error(position), None);
     }
     for (first, row) in analysis.correlations.iter().enumerate() {
         for (second, correlation) in row.iter().enumerate().skip(first + 1) {

@@ -13,7 +13,8 @@ fn acceptance(row: &[f64]) -> f64 {
 #[test]
 fn samplers_of_one_variable_have_the_known_acceptance_rate_and_mean() {
     let (bell, line, half) = ("exp(-x^2 / 2)", "-inf, inf", "0, inf");
-    let hoff = "pdf(normal(5, variance = 10), x) * prod(pdf(normal(x, variance = 1), [9.37, 10.18, 9.16, 11.6, 10.33]))";
+    let hoff =
+        "pdf(normal(5, variance = 10), x) * prod(pdf(normal(x, variance = 1), [9.37, 10.18, 9.16, 11.6, 10.33]))";
     for (density, support, proposal, rule, rate, mean) in [
         ("pdf(beta(2.7, 6.3), x)", "0, 1", "uniform(0, 1)", "hastings", 0.455_265, 0.3),
         (bell, line, "uniform(x - 1, x + 1)", "hastings", 0.804_583, 0.0),
@@ -85,7 +86,8 @@ fn two_variables_keep_their_correlation_under_every_kind_of_update() {
         ("'mvnormal([a, b], cov = [[2, 1.5], [1.5, 2]])'", "joint"),
         ("'mvnormal([a + grad(a) / 4, b + grad(b) / 4], cov = [[0.5, 0.1], [0.1, 0.5 + a^2 / 9]])'", "joint"),
     ] {
-        let run = format!("proposal = {proposal}\nupdate = '{update}'\nstart = {{ a = 2, b = -2 }}\nreport = ['product']");
+        let run =
+            format!("proposal = {proposal}\nupdate = '{update}'\nstart = {{ a = 2, b = -2 }}\nreport = ['product']");
         let steps = steps(target, &run);
         assert_mean(&steps, |row| row[1] * row[1], 1.0, proposal);
         assert_mean(&steps, |row| row[2], 0.8, proposal);
@@ -106,7 +108,8 @@ fn each_of_sixty_variables_finds_its_own_mean() {
         ("normal(x + 0.3 * grad(x), variance = 0.6)", "joint", 10_000),
         ("normal(x + 0.5 * grad(x), sd = 1)", "each", 3_000),
     ] {
-        let run = format!("proposal = '{proposal}'\nupdate = '{update}'\nstart = 'normal(m, sd = 1)'\nsteps = {length}");
+        let run =
+            format!("proposal = '{proposal}'\nupdate = '{update}'\nstart = 'normal(m, sd = 1)'\nsteps = {length}");
         let steps = steps(&target, &run);
         assert_mean(&steps, |row| row[59], 5.9, proposal);
         let distance = |row: &[f64]| row.iter().zip(&means).map(|(x, mean)| (x - mean) * (x - mean)).sum();

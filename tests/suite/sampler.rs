@@ -133,14 +133,17 @@ fn the_chapters_long_runs_meet_independent_values() {
 #[test]
 fn a_chain_depends_on_its_seed_and_stream_alone() {
     let run = |name: &str, steps: usize, more: &str| {
-        format!("[[run]]\nname = '{name}'\nproposal = 'normal(x, sd = 1)'\nstart = 'uniform(1, 2)'\nsteps = {steps}\n{more}\n")
+        format!(
+            "[[run]]\nname = '{name}'\nproposal = 'normal(x, sd = 1)'\nstart = 'uniform(1, 2)'\nsteps = {steps}\n{more}\n"
+        )
     };
     let first_steps = |top: &str, runs: &[String], name: &str| {
         let case = read_case(&format!("{top}\n[target]\n{MAXWELL}\n{}", runs.concat()), "").unwrap();
         steps_of(&case, name).unwrap()[..49].to_vec()
     };
     let alone = first_steps("", &[run("a", 50, "")], "a");
-    let crowd = [run("b", 50, ""), run("a", 500, "chains = 3"), run("c", 50, "stream = 'a'\nacceptance = 'metropolis'")];
+    let crowd =
+        [run("b", 50, ""), run("a", 500, "chains = 3"), run("c", 50, "stream = 'a'\nacceptance = 'metropolis'")];
     assert_eq!(first_steps("seed = 1", &crowd, "a"), alone);
     assert_eq!(first_steps("", &crowd, "c"), alone);
     assert_ne!(first_steps("", &crowd, "b"), alone);

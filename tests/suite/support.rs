@@ -102,7 +102,8 @@ pub fn assert_mean(steps: &[Vec<f64>], quantity: impl Fn(&[f64]) -> f64, expecte
     let size = steps.len() / 51;
     // The first batch is the burn-in.
     let batches = steps.chunks_exact(size).skip(1).take(50);
-    let means: Vec<f64> = batches.map(|batch| batch.iter().map(|row| quantity(row)).sum::<f64>() / size as f64).collect();
+    let means: Vec<f64> =
+        batches.map(|batch| batch.iter().map(|row| quantity(row)).sum::<f64>() / size as f64).collect();
     let mean = means.iter().sum::<f64>() / 50.0;
     let error = (means.iter().map(|batch| (batch - mean) * (batch - mean)).sum::<f64>() / (49.0 * 50.0)).sqrt();
     assert!((mean - expected).abs() <= 4.0 * error, "{what}: {mean} ± {error}, not {expected}");

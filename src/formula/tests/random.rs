@@ -81,10 +81,11 @@ fn random_formulas_have_the_right_value_logarithm_and_slope() {
 
 #[test]
 fn no_string_of_tokens_panics() {
-    let pieces: Vec<&str> = "x x x 1 0 2.5 1e400 inf θ ( ( ) ) [ ] , , + - * / ^ % < == = and . ² \u{301} sum( log( if( \
+    let pieces: Vec<&str> =
+        "x x x 1 0 2.5 1e400 inf θ ( ( ) ) [ ] , , + - * / ^ % < == = and . ² \u{301} sum( log( if( \
         pdf( cdf( grad( min( choice( truncated( mvnormal( normal( sd= [x,1] [[1,0],[0,1]]"
-        .split(' ')
-        .collect();
+            .split(' ')
+            .collect();
     let mut stream = Stream::new(1, "tokens", "", 0);
     let mut compiled = 0;
     for trial in 0..30_000 {

@@ -1,0 +1,163 @@
+//! Finds misspelt names before rendering. Tera takes one in a condition for false, and never sees one in a branch
+//! that this seed does not take.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use tera::Value;
+
+use super::functions::FUNCTIONS;
+use super::tags::{Kind, Token, hint_at_tex, tags};
+use crate::error::{Error, Faults, Result, Source};
+
+const KEYWORDS: &str = "if elif else endif for in endfor set set_global endset and or not is true false True False none None \
+    null break continue include endfilter endblock loop __tera_context";
+const TERA_FUNCTIONS: [&str; 3] = ["range", "throw", "super"];
+/// Fields that a loop, a pair or an optional part of the results has, whether or not this context shows one.
+const OTHER_FIELDS: &str =
+    "index index0 first last length expect correlations correlation quantiles constant values runs best best_run value";
+
+/// What the templates of one page may refer to.
+struct Names<'a> {
+    context: &'a Value,
+    /// Names that a template sets or loops with. What they hold is not known before it runs.
+    locals: BTreeSet<&'a str>,
+    /// Every key at any depth of the context, which a local may hold a part of.
+    fields: BTreeSet<&'a str>,
+    /// Paths that a template tests with `is defined` or gives a `default`.
+    optional: Vec<Vec<&'a str>>,
+}
+
+pub fn check(templates: &[&Arc<Source>], context: &Value) -> Result<()> {
+    let tags: Vec<Vec<Vec<Token>>> = templates.iter().map(|template| checked_tags(&template.text)).collect();
+    let mut names =
+        Names { context, locals: BTreeSet::new(), fields: OTHER_FIELDS.split(' ').collect(), optional: Vec::new() };
+    gather_keys(context, &mut names.fields);
+    tags.iter().flatten().for_each(|tag| names.learn(tag));
+    let mut faults = Faults::default();
+    for (template, tags) in templates.iter().zip(&tags) {
+        for (path, after) in tags.iter().flat_map(|tag| paths(tag)) {
+            if let Some((token, error, choices)) = names.fault(&path, after) {
+                let error = hint_at_tex(error.at(&template.place(token.span())), &template.text, token.span().start);
+                faults.push(error.suggest(token.text, choices));
+            }
+        }
+    }
+    faults.finish()
+}
+
+/// A component has a scope and a syntax of its own, so its tags are left to tera.
+fn checked_tags(template: &str) -> Vec<Vec<Token<'_>>> {
+    let mut in_component = false;
+    let mut tags = tags(template);
+    tags.retain(|tag| {
+        let starts = |word: &str| tag.first().is_some_and(|first| first.is(word));
+        in_component = (in_component || starts("component")) && !starts("endcomponent");
+        !in_component && !["endcomponent", "<", "block", "endblock", "extends"].into_iter().any(starts)
+    });
+    tags
+}
+
+fn gather_keys<'a>(value: &'a Value, keys: &mut BTreeSet<&'a str>) {
+    value.as_array().into_iter().flatten().for_each(|item| gather_keys(item, keys));
+    for (key, field) in value.as_map().into_iter().flatten() {
+        keys.extend(key.as_str());
+        gather_keys(field, keys);
+    }
+}
+
+/// Each variable or function in a tag with the fields taken from it, and the tokens that follow.
+fn paths<'t, 'a>(tag: &'t [Token<'a>]) -> impl Iterator<Item = (Vec<Token<'a>>, &'t [Token<'a>])> {
+    (0..tag.len()).filter_map(|at| {
+        let is_named_by_tera = match &tag[..at] {
+            [.., is, not] if is.is("is") && not.is("not") => true,
+            [.., last] => [".", "|", "is", "filter"].iter().any(|word| last.is(word)),
+            [] => tag[at].is("filter"),
+        };
+        let is_assigned = tag.get(at + 1).is_some_and(|next| next.is("="));
+        if tag[at].kind != Kind::Name
+            || is_named_by_tera
+            || is_assigned
+            || KEYWORDS.split(' ').any(|word| tag[at].is(word))
+        {
+            return None;
+        }
+        let (mut path, mut rest) = (vec![tag[at]], &tag[at + 1..]);
+        loop {
+            let (field, after) = match rest {
+                [dot, field, after @ ..] if dot.is(".") && field.kind == Kind::Name => (field, after),
+                [open, key, close, after @ ..] if open.is("[") && key.kind == Kind::Text && close.is("]") => {
+                    (key, after)
+                }
+                _ => return Some((path, rest)),
+            };
+            path.push(*field);
+            rest = after;
+        }
+    })
+}
+
+impl<'a> Names<'a> {
+    fn learn(&mut self, tag: &[Token<'a>]) {
+        for (at, token) in tag.iter().enumerate() {
+            let after = tag[at + 1..].iter();
+            if token.is("for") {
+                self.locals.extend(after.take_while(|next| !next.is("in")).map(|name| name.text));
+            } else if token.is("set") || token.is("set_global") {
+                self.locals.extend(after.take(1).map(|name| name.text));
+            } else if token.kind == Kind::Text {
+                // It may be a key of a map that the template writes out.
+                self.fields.extend(after.take(1).filter(|next| next.is(":")).map(|_| token.text));
+            }
+        }
+        for (path, after) in paths(tag) {
+            let words: Vec<&str> = after.iter().take(3).map(|token| token.text).filter(|word| *word != "not").collect();
+            if matches!(words[..], ["is", "defined" | "undefined", ..] | ["|", "default", ..] | ["?", ..]) {
+                self.optional.push(path.iter().map(|token| token.text).collect());
+            }
+        }
+    }
+
+    /// The token at fault, and the names that could stand there.
+    fn fault(&self, path: &[Token<'a>], after: &[Token]) -> Option<(Token<'a>, Error, Vec<&'a str>)> {
+        let words: Vec<&str> = path.iter().map(|token| token.text).collect();
+        if path.len() == 1 && after.first().is_some_and(|next| next.is("(")) {
+            let functions: Vec<&str> = FUNCTIONS.iter().map(|function| function.0).chain(TERA_FUNCTIONS).collect();
+            let error = Error::new(format!("there is no function `{}`", words[0]));
+            return (!functions.contains(&words[0])).then_some((path[0], error, functions));
+        } else if self.optional.iter().any(|optional| words.starts_with(optional)) {
+            return None;
+        }
+        let (depth, choices) = if self.locals.contains(words[0]) {
+            let is_unknown = |token: &Token| token.kind == Kind::Name && !self.fields.contains(token.text);
+            (1 + path[1..].iter().position(is_unknown)?, self.fields.iter().copied().collect())
+        } else {
+            self.first_missing(&words)?
+        };
+        let error = match depth {
+            0 => Error::new(format!("there is no variable `{}`", words[0])),
+            _ => Error::new(format!("`{}` has no field `{}`", words[..depth].join("."), words[depth])),
+        };
+        Some((path[depth], error, choices))
+    }
+
+    /// How far a path leads into the context before it fails, and the keys there.
+    fn first_missing(&self, words: &[&str]) -> Option<(usize, Vec<&'a str>)> {
+        let mut value = self.context;
+        // Which notes and quantiles there are depends on the results.
+        for (depth, word) in
+            words.iter().enumerate().take_while(|(_, word)| !["notes", "errors", "quantiles"].contains(word))
+        {
+            let fields =
+                || value.as_map().into_iter().flatten().filter_map(|(key, field)| Some((key.as_str()?, field)));
+            match fields().find(|(key, _)| key == word) {
+                Some((_, field)) => value = field,
+                None => {
+                    let locals = self.locals.iter().copied().filter(|_| depth == 0);
+                    return Some((depth, fields().map(|(key, _)| key).chain(locals).collect()));
+                }
+            }
+        }
+        None
+    }
+}
