@@ -65,7 +65,10 @@ impl References {
     pub fn withdraw_if_missed(&mut self, case: &Case, samples: &[Sample]) {
         const MOST_CHAINS: usize = 16;
         let missed = (&case.runs, samples, &self.runs).into_par_iter().filter(|(run, sample, reference)| {
-            sample.states[0].iter().take(MOST_CHAINS).any(|states| reference.target.misses(&run.model, states))
+            (0..run.chains.min(MOST_CHAINS)).any(|chain| {
+                let variables = &sample.states[..run.model.dimension()];
+                reference.target.misses(&run.model, &Vec::from_iter(variables.iter().map(|states| &states[chain][..])))
+            })
         });
         let missed: Vec<&str> = missed.map(|(run, ..)| run.model.target_key.as_str()).collect();
         if !missed.is_empty() {

@@ -1,6 +1,7 @@
 //! Detailed balance: p(x) q(y|x) α(x, y) = p(y) q(x|y) α(y, x), tested move by move.
 
-use crate::error::Result;
+use super::probe::Probe;
+use crate::error::{Known, Result};
 use crate::math::{self, Stream};
 use crate::model::{Flows, Model, Rule};
 use crate::sampler::Chain;
@@ -21,10 +22,25 @@ pub fn imbalance(flows: &Flows, here: f64, there: f64, reach: f64) -> f64 {
     }
 }
 
+/// Whether the moves between neighbours among `points` are in detailed balance. Being worked in logs,
+/// this sees a fault in flows that are too slight for any integral to register.
+pub fn holds_between(probe: &mut Probe, points: &[f64]) -> Known<bool> {
+    for pair in points.windows(2) {
+        let here = probe.stand_at(pair[0])?;
+        if here.is_finite()
+            && let Some((there, flows)) = probe.flows_to(pair[1])?
+            && imbalance(&flows, here, there, pair[0]).abs() > 1e-6 * (1.0 - 1e-3 * flows.log_q.min(0.0))
+        {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 /// The first update that breaks detailed balance along short chains on a stream of their own.
 pub fn first_unbalanced_update(model: &Model) -> Result<Option<usize>> {
     const MOVES: usize = 4_000;
-    const MOST_WORK: usize = 200_000_000;
+    const MOST_WORK: usize = 20_000_000;
     if matches!(model.rule, Rule::Hastings) {
         return Ok(None);
     }

@@ -5,9 +5,10 @@ use super::marginal::Marginal;
 use super::markov::{self, Transitions};
 use super::mesh::Mesh;
 use super::moves::{self, Move};
+use super::probe::Probe;
 use crate::error::Known;
 use crate::math::{self, exp};
-use crate::model::{Machine, Model, Proposal};
+use crate::model::Proposal;
 
 /// The total-variation distance at which a chain counts as having forgotten its start.
 pub const SETTLED: f64 = 0.01;
@@ -41,28 +42,31 @@ impl BurnInCurve {
             starts.iter_mut().for_each(|start| *start = chain.advance(start));
             time += stride;
         }
-        let steps = match points.iter().position(|point| point.1 <= SETTLED) {
-            None => Err("the chain does not forget its start within a billion steps".into()),
-            Some(0) => Ok(Estimate::sharp(0.0)),
-            Some(index) => {
-                let ((before, far), (after, near)) = (points[index - 1], points[index]);
-                let share = math::ln(far / SETTLED) / math::ln(far / near);
-                Ok(Estimate::sharp((before + (after - before) * share).ceil().max(before + 1.0)))
-            }
-        };
+        let steps = settling_time(&points).map(|time| Estimate { value: time.ceil(), error: 0.0 });
         Self { points, steps }
     }
 }
 
+/// When a curve falls to [`SETTLED`], between whole steps.
+fn settling_time(points: &[(f64, f64)]) -> Known<f64> {
+    match points.iter().position(|point| point.1 <= SETTLED) {
+        None => Err("the chain does not forget its start within a billion steps".into()),
+        Some(0) => Ok(0.0),
+        Some(index) => {
+            let ((before, far), (after, near)) = (points[index - 1], points[index]);
+            Ok(before + (after - before) * (math::ln(far / SETTLED) / math::ln(far / near)).max(1e-3))
+        }
+    }
+}
+
 /// Points that stand for a start, with their probabilities.
-pub(super) fn start_points(model: &Model, start: usize) -> Known<Vec<(f64, f64)>> {
+pub(super) fn start_points(probe: &mut Probe, start: usize) -> Known<Vec<(f64, f64)>> {
     const QUANTILES: usize = 2_000;
-    let mut machine = Machine::new(model);
-    let mut points = match machine.start_law(start).map_err(|error| error.summary())? {
+    let mut points = match probe.machine.start_law(start).map_err(|error| error.summary())? {
         Proposal::Points(points) => points,
         spread => (0..QUANTILES).map(|index| (spread.pick((index as f64 + 0.5) / QUANTILES as f64), 1.0)).collect(),
     };
-    points.retain(|point| machine.start_log_density(&[point.0]).is_ok());
+    points.retain(|point| probe.state_log_density(point.0).is_finite());
     let total: f64 = points.iter().map(|point| point.1).sum();
     if points.is_empty() {
         return Err("the target allows too little of the start's distribution".into());
@@ -71,13 +75,16 @@ pub(super) fn start_points(model: &Model, start: usize) -> Known<Vec<(f64, f64)>
 }
 
 /// `mesh` with more cells, out to a little beyond the furthest starts.
-fn extended(mesh: &Mesh, model: &Model, lowest: f64, highest: f64) -> Mesh {
-    let count = mesh.cells.len() / 4;
-    let mut machine = Machine::new(model);
+fn extended(mesh: &Mesh, probe: &mut Probe, lowest: f64, highest: f64) -> Mesh {
     let mut beyond = |end: f64, start: f64| -> Vec<f64> {
+        // Cells longer than the step blur the time of arrival, so a long way gets more of them.
+        let step =
+            probe.stand_at(start).and_then(|_| probe.proposal()).map_or(0.0, |law| law.pick(0.75) - law.pick(0.25));
+        let share = ((start - end).abs() / step.max(f64::MIN_POSITIVE) / 100.0).clamp(0.25, 1.5);
+        let count = (mesh.cells.len() as f64 * share).min(300.0) as usize;
         let places = (1..=count + count / 6)
             .map(|step| if step == count { start } else { end + (start - end) * step as f64 / count as f64 });
-        let mut places: Vec<f64> = places.filter(|&x| x != end && machine.start_log_density(&[x]).is_ok()).collect();
+        let mut places: Vec<f64> = places.filter(|&x| x != end && probe.state_log_density(x).is_finite()).collect();
         places.dedup();
         places
     };
@@ -93,13 +100,15 @@ fn extended(mesh: &Mesh, model: &Model, lowest: f64, highest: f64) -> Mesh {
 
 /// Adds the moves from `x` to `row`, each shared between the two nodes around it. Gives the variance
 /// that sharing adds.
-fn share_moves(machine: &mut Machine, mesh: &Mesh, x: f64, row: &mut [f64]) -> Known<f64> {
+fn share_moves(probe: &mut Probe, mesh: &Mesh, x: f64, row: &mut [f64]) -> Known<f64> {
     let mut added = 0.0;
-    moves::visit(machine, mesh, |Move { to, width, cell, flows, .. }| {
+    let widest =
+        [x.next_down(), x.next_up()].map(|x| mesh.cell_at(x)).iter().fold(0.0, |a, cell| (cell.high - cell.low).max(a));
+    moves::visit(probe, mesh, |Move { to, width, cell, flows, .. }| {
         let chance = width * exp(flows.forward());
         (cell.node..).zip(cell.hats(to)).for_each(|(node, hat)| row[node] += chance * hat);
         // A long move's spread is wide already, and the neighbours cannot give up much.
-        if (to - x).abs() < 8.0 * (cell.high - cell.low) {
+        if (to - x).abs() < 8.0 * (cell.high - cell.low) && cell.high - cell.low < 2.0 * widest {
             added += chance * (to - cell.low) * (cell.high - to);
         }
     })?;
@@ -108,20 +117,19 @@ fn share_moves(machine: &mut Machine, mesh: &Mesh, x: f64, row: &mut [f64]) -> K
 
 /// A chain on the nodes, and on `extra` further states, with the true moves' mean and variance.
 /// Unlike Galerkin's matrices it has no negative entry, so it can follow any start.
-pub(super) fn node_chain(model: &Model, mesh: &Mesh, extra: usize) -> Known<Transitions> {
-    let mut machine = Machine::new(model);
+pub(super) fn node_chain(probe: &mut Probe, mesh: &Mesh, extra: usize) -> Known<Transitions> {
     let mut chain = Transitions::zeros(mesh.nodes.len() + extra);
     for cells in mesh.stretches() {
         let (first, last) = (cells[0].node, cells[cells.len() - 1].node + 1);
         for node in first..=last {
             let x = mesh.nodes[node];
             let row = chain.row_mut(node);
-            if moves::stand_at(&mut machine, x)? == f64::NEG_INFINITY {
+            if probe.stand_at(x)? == f64::NEG_INFINITY {
                 // No chain stands here, so pass on whatever sharing leaves.
                 row[if node == last { node - 1 } else { node + 1 }] = 1.0;
                 continue;
             }
-            let added = share_moves(&mut machine, mesh, x, row)?;
+            let added = share_moves(probe, mesh, x, row)?;
             if first < node && node < last {
                 let (left, right) = (x - mesh.nodes[node - 1], mesh.nodes[node + 1] - x);
                 let pull =
@@ -135,12 +143,43 @@ pub(super) fn node_chain(model: &Model, mesh: &Mesh, extra: usize) -> Known<Tran
     Ok(chain)
 }
 
-/// The curve of a chain in one continuous variable, whose long-run `law` lies on `mesh`.
-pub(super) fn continuous(model: &Model, mesh: &Mesh, law: &Marginal) -> Known<BurnInCurve> {
-    let starts: Vec<_> = (0..model.start_count()).map(|start| start_points(model, start)).collect::<Known<_>>()?;
+/// The curve of a chain in one continuous variable, whose long-run `law` lies on a coarse mesh and a fine one.
+pub(super) fn continuous(
+    probe: &mut Probe,
+    meshes: &[Mesh; 2],
+    law: &Marginal,
+    crossing_time: f64,
+) -> Known<BurnInCurve> {
+    let starts = 0..probe.machine.model.start_count();
+    let starts: Vec<_> = starts.map(|start| start_points(probe, start)).collect::<Known<_>>()?;
+    let is_slow = crossing_time > MOST_STEPS / 100.0;
+    let mut curve = on_mesh(probe, &meshes[1], law, &starts, is_slow)?;
+    if let Ok(time) = settling_time(&curve.points) {
+        let cruder = on_mesh(probe, &meshes[0], law, &starts, is_slow).and_then(|curve| settling_time(&curve.points));
+        // At worst the error falls as the square root of the cells' width, which leaves 2.4 times the last change.
+        let error = cruder.map_or(f64::INFINITY, |cruder| 2.5 * (time - cruder).abs() + 0.003 * time);
+        let (value, earliest, latest) =
+            (time.ceil(), (time - error).ceil().max(time.ceil().min(1.0)), (time + error).ceil());
+        curve.steps = if error <= 0.5 * time + 1.0 {
+            Ok(Estimate { value, error: (value - earliest).max(latest - value) })
+        } else {
+            Err("the number of steps to forget the start did not settle as the mesh was refined".into())
+        };
+    }
+    Ok(curve)
+}
+
+/// `is_slow` says whether the kernel itself is known to take an age to cross its law.
+fn on_mesh(
+    probe: &mut Probe,
+    mesh: &Mesh,
+    law: &Marginal,
+    starts: &[Vec<(f64, f64)>],
+    is_slow: bool,
+) -> Known<BurnInCurve> {
     let places = || starts.iter().flatten().map(|point| point.0);
     let mesh =
-        extended(mesh, model, places().fold(f64::INFINITY, f64::min), places().fold(f64::NEG_INFINITY, f64::max));
+        extended(mesh, probe, places().fold(f64::INFINITY, f64::min), places().fold(f64::NEG_INFINITY, f64::max));
     // A single point is a state of its own: until the chain leaves it, the distance is 1.
     let mut singles: Vec<f64> =
         starts.iter().filter(|points| points.len() <= 16).flatten().map(|point| point.0).collect();
@@ -150,11 +189,10 @@ pub(super) fn continuous(model: &Model, mesh: &Mesh, law: &Marginal) -> Known<Bu
         return Err("the run has too many different starts".into());
     }
     let nodes = mesh.nodes.len();
-    let mut chain = node_chain(model, &mesh, singles.len())?;
-    let mut machine = Machine::new(model);
+    let mut chain = node_chain(probe, &mesh, singles.len())?;
     for (state, &x) in (nodes..).zip(&singles) {
-        moves::stand_at(&mut machine, x)?;
-        share_moves(&mut machine, &mesh, x, chain.row_mut(state))?;
+        probe.stand_at(x)?;
+        share_moves(probe, &mesh, x, chain.row_mut(state))?;
     }
     chain.complete();
 
@@ -184,5 +222,9 @@ pub(super) fn continuous(model: &Model, mesh: &Mesh, law: &Marginal) -> Known<Bu
     let is_faithful = own_law.is_some();
     let curve = BurnInCurve::follow(chain, starts.iter().map(on_states).collect(), &own_law.unwrap_or(true_law));
     let is_stuck = curve.points.last().is_some_and(|point| point.1 > SETTLED);
-    if is_faithful || is_stuck { Ok(curve) } else { Err("the chain could not be followed from its start".into()) }
+    if is_faithful || (is_stuck && is_slow) {
+        Ok(curve)
+    } else {
+        Err("the chain could not be followed from its start".into())
+    }
 }

@@ -8,15 +8,20 @@ use super::marginal::Marginal;
 use super::mesh::Ruler;
 use super::operator::{self, Observable, Operator};
 use super::pilot::Effort;
+use super::probe::Probe;
 use super::reweight::Weight;
+use super::table::Table;
 use super::target::integrate;
-use super::{Estimate, burn_in, reach};
+use super::{Estimate, balance, burn_in, reach};
 use crate::error::Known;
 use crate::math::ln;
-use crate::model::{Machine, Model};
+use crate::model::{Model, Rule};
 
 const FIRST_CELLS: usize = 96;
+const FEWEST_CELLS: usize = 48;
 const MOST_CELLS: usize = 384;
+/// The most for the square of the cells times the cost of one pair of states.
+const MOST_WORK: usize = 30_000_000;
 const MOST_GUESSES: usize = 10;
 /// Meshes are refined until two agree this well: in probabilities and in moments over the sd, and in time.
 const AGREEMENT: f64 = 2e-4;
@@ -24,11 +29,12 @@ const TIME_AGREEMENT: f64 = 0.02;
 /// Results that two meshes give further apart than this are withheld.
 const WORST_AGREEMENT: f64 = 0.01;
 
+const TOO_COSTLY: &str = "the proposal is too costly to evaluate for every pair of states";
 const NO_LAW: &str = "no long-run law was found: the chain may drift away for ever";
 
 /// A weight with its own law, and the ruler that lays meshes on that.
 struct Basis<'a> {
-    model: &'a Model,
+    probe: Probe<'a>,
     weight: Weight,
     law: Arc<Marginal>,
     ruler: Ruler,
@@ -44,24 +50,24 @@ struct Level {
 }
 
 impl<'a> Basis<'a> {
-    fn new(model: &'a Model, weight: Weight, law: Arc<Marginal>) -> Self {
-        Self { model, weight, ruler: Ruler::new(&law), law }
+    fn new(probe: Probe<'a>, weight: Weight, law: Arc<Marginal>) -> Self {
+        Self { probe, weight, ruler: Ruler::new(&law), law }
     }
 
     fn assemble(&self, cells: usize) -> Known<System> {
-        System::assemble(self.model, self.ruler.mesh(cells)?, &self.weight, self.law.log_normaliser)
+        System::assemble(self.probe.clone(), self.ruler.mesh(cells)?, &self.weight, self.law.log_normaliser)
     }
 
     /// The law of `weight` times a function on the nodes of `system`.
     fn law_of(&self, weight: &Weight, system: &System, ratio: Option<&[f64]>) -> Known<Arc<Marginal>> {
-        let mut machine = Machine::new(self.model);
+        let (model, mut probe) = (self.probe.machine.model, self.probe.clone());
         let mut log_density = |x: f64| {
-            weight.apply(x, machine.log_density_at(&[x]))
+            weight.apply(x, probe.log_density(x))
                 + ratio.map_or(0.0, |ratio| ln(system.mesh.interpolate(ratio, x).max(0.0)))
         };
         let breaks: Vec<f64> = weight.knots().chain(system.mesh.nodes.iter().copied()).collect();
-        let effort = Effort { per_decade: 2, tolerance: 1e-7, ..Effort::full(self.model.density_cost()) };
-        let law = integrate(&self.model.coordinates[0], &mut log_density, &[self.law.quantile(0.5)], &breaks, effort);
+        let effort = Effort { per_decade: 2, tolerance: 1e-7, ..Effort::full(1) };
+        let law = integrate(&model.coordinates[0], &mut log_density, &[self.law.quantile(0.5)], &breaks, effort);
         law.map(Arc::new).map_err(|_| NO_LAW.into())
     }
 
@@ -79,16 +85,17 @@ impl<'a> Basis<'a> {
             // Far from the law, hat functions overshoot below zero. The node chain is cruder, but never does.
             _ => {
                 let root = system.mesh.cell_at(self.law.quantile(0.5)).node;
-                let law = burn_in::node_chain(self.model, &system.mesh, 0)?.stationary(root).ok_or(NO_LAW)?;
+                let law =
+                    burn_in::node_chain(&mut self.probe.clone(), &system.mesh, 0)?.stationary(root).ok_or(NO_LAW)?;
                 Ok((law.iter().zip(masses).map(|(law, mass)| law / mass).collect(), false))
             }
         }
     }
 
     /// Improves the weight until it is close to the chain's law.
-    fn converge(mut self, mut system: System) -> Known<(Self, System)> {
-        let coordinate = &self.model.coordinates[0];
-        let mut machine = Machine::new(self.model);
+    fn converge(mut self, mut system: System, cells: usize) -> Known<(Self, System)> {
+        let coordinate = &self.probe.machine.model.coordinates[0];
+        let mut probe = self.probe.clone();
         for guesses in 0..MOST_GUESSES {
             let (ratio, is_close) = self.ratio(&system)?;
             if is_close && guesses > 0 {
@@ -97,11 +104,11 @@ impl<'a> Basis<'a> {
             let edges = [coordinate.low, coordinate.high];
             let weight = self
                 .weight
-                .times(&ratio, &system.mesh, &self.law, edges, &mut |x| machine.log_density_at(&[x]))
+                .times(&ratio, &system.mesh, &self.law, edges, &mut |x| probe.log_density(x))
                 .ok_or(NO_LAW)?;
             let law = self.law_of(&weight, &system, None)?;
-            self = Self::new(self.model, weight, law);
-            system = self.assemble(FIRST_CELLS).map_err(|_| NO_LAW)?;
+            self = Self::new(self.probe, weight, law);
+            system = self.assemble(cells).map_err(|_| NO_LAW)?;
         }
         Err(NO_LAW.into())
     }
@@ -135,6 +142,12 @@ impl<'a> Basis<'a> {
 }
 
 impl Level {
+    /// The law's mass beyond the ends of the mesh.
+    fn left_out(&self) -> f64 {
+        let nodes = &self.system.mesh.nodes;
+        self.law.cdf(nodes[0]) + self.law.split(nodes[nodes.len() - 1]).1
+    }
+
     /// The largest gap from another level, in probabilities and in moments over the sd.
     fn gap(&self, other: &Self) -> f64 {
         let moments = match (&self.law.mean, &other.law.mean, &self.law.sd, &other.law.sd) {
@@ -157,19 +170,27 @@ impl Level {
     }
 }
 
-pub fn solve(model: &Model, target: &Arc<Marginal>, precision: Precision) -> Known<Kernel> {
+pub fn solve(model: &Model, target: &Arc<Marginal>, table: Option<&Arc<Table>>, precision: Precision) -> Known<Kernel> {
+    // A gradient over many data rows, for one, must be worked out afresh for every pair of states.
+    let is_affordable = |cells: usize| cells * cells * model.flows_cost() < MOST_WORK;
     let mut cells = if let Precision::Sketch(cells) = precision { cells } else { FIRST_CELLS };
-    let mut basis = Basis::new(model, Weight::default(), Arc::clone(target));
-    if let Some((from, to)) = reach::find_barrier(model, &basis.ruler.mesh(cells)?)? {
+    if !is_affordable(cells) {
+        cells = Some(FEWEST_CELLS).filter(|&cells| is_affordable(cells)).ok_or(TOO_COSTLY)?;
+    }
+    let mut probe = Probe::new(model, table.map(Arc::as_ref));
+    let mut basis = Basis::new(probe.clone(), Weight::default(), Arc::clone(target));
+    let mesh = basis.ruler.mesh(cells)?;
+    if let Some((from, to)) = reach::find_barrier(&mut probe, &mesh, target.quantile(0.5))? {
         return Ok(Kernel::with_barrier(from, to));
     }
     let mut system = basis.assemble(cells)?;
-    let is_balanced = system.is_balanced;
+    let is_balanced =
+        matches!(model.rule, Rule::Hastings) || system.is_balanced && balance::holds_between(&mut probe, &mesh.nodes)?;
     if !is_balanced {
         let shift = basis.ratio(&system).map(|(ratio, _)| {
             ratio.iter().zip(system.node_masses()).map(|(h, mass)| (h - 1.0).abs() * mass).sum::<f64>()
         });
-        (basis, system) = match basis.converge(system) {
+        (basis, system) = match basis.converge(system, cells) {
             Ok(converged) => converged,
             Err(reason) if shift.is_ok_and(|shift| shift > 0.05) => {
                 return Ok(Kernel::unsolved(
@@ -184,27 +205,32 @@ pub fn solve(model: &Model, target: &Arc<Marginal>, precision: Precision) -> Kno
         };
     }
     let mut fine = basis.level(system, target)?;
-    if precision != Precision::Checked {
-        return Ok(conclude(model, target, fine, None));
+    if fine.left_out() > WORST_AGREEMENT {
+        return Err("too much of the long-run law lies at scales that a mesh cannot cover".into());
+    } else if precision != Precision::Checked {
+        return Ok(conclude(model, target, table, fine, None));
     }
     let mut coarse = basis.level(basis.assemble(cells / 2)?, target)?;
-    // A costly density gets no finer mesh; its error estimates say what holds.
-    while cells < MOST_CELLS && cells * cells * model.density_cost() < 20_000_000 && !fine.agrees_with(&coarse) {
+    while cells < MOST_CELLS && is_affordable(2 * cells) && !fine.agrees_with(&coarse) {
         cells *= 2;
         coarse = std::mem::replace(&mut fine, basis.level(basis.assemble(cells)?, target)?);
     }
     if fine.gap(&coarse) + fine.system.quadrature_error < WORST_AGREEMENT {
-        Ok(conclude(model, target, fine, Some(coarse)))
+        Ok(conclude(model, target, table, fine, Some(coarse)))
     } else {
         Err("the kernel's solution did not settle as the mesh was refined".into())
     }
 }
 
-fn conclude(model: &Model, target: &Arc<Marginal>, fine: Level, coarse: Option<Level>) -> Kernel {
+fn conclude(
+    model: &Model,
+    target: &Arc<Marginal>,
+    table: Option<&Arc<Table>>,
+    fine: Level,
+    coarse: Option<Level>,
+) -> Kernel {
     let cruder = coarse.as_ref().unwrap_or(&fine);
-    let nodes = &fine.system.mesh.nodes;
-    let left_out = fine.law.cdf(nodes[0]) + fine.law.split(nodes[nodes.len() - 1]).1;
-    let shared_error = fine.system.quadrature_error + 2.0 * left_out + target.error + 2e-6;
+    let shared_error = fine.system.quadrature_error + 2.0 * fine.left_out() + target.error + 2e-6;
     let mut kernel = Kernel::unsolved(LongRun::Target, "");
     let acceptance_rate =
         Estimate { value: fine.acceptance_rate.min(1.0), error: shared_error * fine.acceptance_rate.sqrt().min(1.0) };
@@ -224,7 +250,7 @@ fn conclude(model: &Model, target: &Arc<Marginal>, fine: Level, coarse: Option<L
     }
     kernel.measure(&fine.operator, coarse.as_ref().map(|coarse| &coarse.operator));
     let meshes = [cruder.system.mesh.clone(), fine.system.mesh];
-    kernel.solved = Ok((fine.operator, Discretisation::Meshes(meshes)));
+    kernel.solved = Ok((fine.operator, Discretisation::Meshes(meshes, table.cloned())));
     kernel
 }
 

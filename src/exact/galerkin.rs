@@ -10,10 +10,11 @@ use nalgebra::DMatrix;
 use super::balance::imbalance;
 use super::mesh::Mesh;
 use super::moves::{self, Move};
+use super::probe::Probe;
 use super::reweight::Weight;
 use crate::error::Known;
 use crate::math::exp;
-use crate::model::{Machine, Model, Rule};
+use crate::model::Rule;
 
 /// Two-point Gauss-Legendre on [0, 1]; each point has weight ½.
 const GAUSS: [f64; 2] = [0.211_324_865_405_187_1, 0.788_675_134_594_812_9];
@@ -34,16 +35,15 @@ pub struct System {
 
 impl System {
     /// `log_normaliser` scales the weight to a mass of about 1.
-    pub fn assemble(model: &Model, mesh: Mesh, weight: &Weight, log_normaliser: f64) -> Known<Self> {
+    pub fn assemble(mut probe: Probe, mesh: Mesh, weight: &Weight, log_normaliser: f64) -> Known<Self> {
         let size = mesh.nodes.len();
         let (mut stiffness, mut mass) = (DMatrix::zeros(size, size), DMatrix::zeros(size, size));
         let mut accepted = vec![0.0; size];
         let (mut is_balanced, mut quadrature_error) = (true, 0.0);
-        let needs_excess = !matches!(model.rule, Rule::Hastings);
-        let mut machine = Machine::new(model);
+        let needs_excess = !matches!(probe.machine.model.rule, Rule::Hastings);
         for (cell, place) in mesh.cells.iter().flat_map(|cell| GAUSS.map(|place| (cell, place))) {
             let x = cell.low + (cell.high - cell.low) * place;
-            let log_density = moves::stand_at(&mut machine, x)?;
+            let log_density = probe.stand_at(x)?;
             if log_density == f64::NEG_INFINITY {
                 continue;
             }
@@ -51,7 +51,7 @@ impl System {
             let share = exp(log_weight - log_normaliser) * (cell.high - cell.low) / 2.0;
             let here = cell.hats(x);
             let mut moved = 0.0;
-            let error = moves::visit(&mut machine, &mesh, |Move { to, width, cell: far, log_density, flows }| {
+            let error = moves::visit(&mut probe, &mesh, |Move { to, width, cell: far, log_density, flows }| {
                 let chance = width * exp(flows.forward());
                 moved += chance;
                 let there = far.hats(to);

@@ -10,15 +10,18 @@ use super::kernel::{Discretisation, Kernel, LongRun};
 use super::marginal::Marginal;
 use super::markov::Transitions;
 use super::operator::Operator;
+use super::probe::Probe;
 use super::tail::Tail;
-use super::{Estimate, moves, reach};
+use super::{Estimate, reach};
 use crate::error::Known;
 use crate::math::exp;
-use crate::model::{Machine, Model, Proposal};
+use crate::model::{Model, Proposal};
 
 const MOST_STATES: f64 = 1_000.0;
-/// The target's mass that may lie beyond the states at each end, at best and at worst.
-const TAIL_MASSES: [f64; 2] = [1e-14, 1e-9];
+/// The target's mass that may lie beyond the states at each end, and the most states to spend on each.
+const WINDOWS: [(f64, f64); 5] = [(1e-14, 300.0), (1e-9, 500.0), (1e-6, 990.0), (1e-4, 990.0), (1e-3, 990.0)];
+/// How many states beyond each end are tried as candidates.
+const MARGIN: f64 = 100.0;
 
 /// The chain on a run of whole numbers. A move that would leave them stays put.
 #[derive(Clone, Debug)]
@@ -34,14 +37,22 @@ pub struct FiniteChain {
     law: Vec<f64>,
 }
 
+fn too_many_states() -> String {
+    format!("the kernel is solved for at most {MOST_STATES} states, and this chain ranges over more")
+}
+
 impl FiniteChain {
     fn new(model: &Model, first: f64, last: f64) -> Known<Self> {
         if last - first >= MOST_STATES {
-            return Err(format!("the chain ranges over more than {MOST_STATES} states"));
+            return Err(too_many_states());
         }
-        let mut machine = Machine::new(model);
-        let all = (0..=(last - first) as usize).map(|offset| first + offset as f64);
-        let states: Vec<f64> = all.filter(|&x| machine.log_density_at(&[x]) != f64::NEG_INFINITY).collect();
+        let mut probe = Probe::new(model, None);
+        let near: Vec<f64> =
+            (0..=(last - first + 2.0 * MARGIN) as usize).map(|offset| first - MARGIN + offset as f64).collect();
+        let logs: Vec<f64> = near.iter().map(|&x| probe.log_density(x)).collect();
+        let known = |x: f64| logs.get((x - near[0]) as usize).copied().filter(|_| x >= near[0]);
+        let is_state = |&x: &f64| (first..=last).contains(&x) && known(x) != Some(f64::NEG_INFINITY);
+        let states: Vec<f64> = near.iter().copied().filter(is_state).collect();
         let size = states.len();
         let (accepted, leaving, is_linked) = (vec![0.0; size], vec![0.0; size], vec![false; size * size]);
         let mut chain = Self {
@@ -54,28 +65,31 @@ impl FiniteChain {
             law: Vec::new(),
         };
         for from in 0..size {
-            let here = moves::stand_at(&mut machine, chain.states[from])?;
-            let mut candidates: Vec<f64> = match moves::proposal(&machine)? {
+            let here = probe.stand_at(chain.states[from])?;
+            let mut candidates: Vec<f64> = match probe.proposal()? {
                 Proposal::Points(points) => points.iter().map(|point| point.0).collect(),
-                spread => {
-                    let beyond = (1..=100).map(f64::from).flat_map(|gap| [first - gap, last + gap]);
-                    let unseen = 1.0
-                        - if let Proposal::Spread(law) = &spread { law.mass(first - 100.0, last + 100.0) } else { 1.0 };
+                Proposal::Spread(law) => {
                     // Candidates further out are accepted no more often than the furthest that are tried.
-                    let far = [first - 100.0, last + 100.0].map(|y| {
-                        moves::flows_to(&mut machine, y)
-                            .ok()
-                            .flatten()
-                            .map_or(0.0, |(_, flows)| exp(flows.log_ratio.min(0.0)))
-                    });
-                    chain.leaving[from] += unseen.max(0.0) * far[0].max(far[1]);
-                    chain.states.iter().copied().chain(beyond).collect()
+                    for (end, beyond) in [
+                        (near[0], [f64::NEG_INFINITY, near[0] - 1.0]),
+                        (last + MARGIN, [last + MARGIN + 1.0, f64::INFINITY]),
+                    ] {
+                        if let Some(there) = known(end).filter(|log| log.is_finite()) {
+                            let ratio = exp(probe.flows_given(end, there)?.log_ratio.min(0.0));
+                            chain.leaving[from] += law.mass(beyond[0], beyond[1]) * ratio;
+                        }
+                    }
+                    near.clone()
                 }
             };
             candidates.sort_by(f64::total_cmp);
             candidates.dedup();
             for y in candidates {
-                let Some((there, flows)) = moves::flows_to(&mut machine, y)? else { continue };
+                let there = known(y).unwrap_or_else(|| probe.log_density(y));
+                if there == f64::NEG_INFINITY {
+                    continue;
+                }
+                let flows = probe.flows_given(y, there)?;
                 let chance = exp(flows.forward());
                 chain.accepted[from] += chance;
                 chain.is_balanced &= imbalance(&flows, here, there, 0.0) == 0.0;
@@ -96,9 +110,31 @@ impl FiniteChain {
         self.law.iter().zip(values).map(|(mass, value)| mass * value).sum()
     }
 
+    /// The greatest common divisor of the lengths of the chain's loops.
+    fn period(&self) -> usize {
+        let size = self.states.len();
+        let mut depths: Vec<Option<usize>> = vec![None; size];
+        depths[0] = Some(0);
+        let (mut waiting, mut period) = (vec![(0, 0)], 0);
+        while let Some((from, depth)) = waiting.pop() {
+            for (to, reached) in depths.iter_mut().enumerate() {
+                // Rounding leaves a trace of a chance to stay where there is none.
+                if if to == from { self.transitions.row(from)[to] > 1e-14 } else { self.is_linked[from * size + to] } {
+                    waiting.extend(reached.is_none().then_some((to, depth + 1)));
+                    let mut other = reached.get_or_insert(depth + 1).abs_diff(depth + 1);
+                    while other > 0 {
+                        (period, other) = (other, period % other);
+                    }
+                }
+            }
+        }
+        period
+    }
+
     pub fn burn_in(&self, model: &Model) -> Known<BurnInCurve> {
+        let mut probe = Probe::new(model, None);
         let starts: Vec<_> =
-            (0..model.start_count()).map(|start| burn_in::start_points(model, start)).collect::<Known<_>>()?;
+            (0..model.start_count()).map(|start| burn_in::start_points(&mut probe, start)).collect::<Known<_>>()?;
         let ends = (self.states[0], self.states[self.states.len() - 1]);
         let (first, last) =
             starts.iter().flatten().fold(ends, |(first, last), point| (first.min(point.0), last.max(point.0)));
@@ -147,22 +183,25 @@ impl FiniteChain {
 
 pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Kernel> {
     let (low, high) = (model.coordinates[0].low, model.coordinates[0].high);
-    let windows =
-        TAIL_MASSES.map(|mass| ((target.quantile(mass) - 4.0).max(low), (target.quantile(1.0 - mass) + 4.0).min(high)));
+    let window = |(mass, most): (f64, f64)| {
+        let (first, last) = (target.quantile(mass), target.quantile(1.0 - mass));
+        Some(((first - 4.0).max(low), (last + 4.0).min(high))).filter(|(first, last)| last - first < most)
+    };
     let (mut first, mut last) = if high - low < MOST_STATES / 4.0 {
         (low, high)
     } else {
-        windows[usize::from(windows[0].1 - windows[0].0 >= MOST_STATES)]
+        WINDOWS.into_iter().find_map(window).ok_or_else(too_many_states)?
     };
     let chain = loop {
         let mut chain = FiniteChain::new(model, first, last)?;
         let size = chain.states.len();
-        if let Some((from, to)) = reach::missing_path(size, |from, to| chain.is_linked[from * size + to]) {
+        let root = chain.states.partition_point(|&state| state < target.quantile(0.5)).min(size - 1);
+        if let Some((from, to)) = reach::missing_path(size, root, |from, to| chain.is_linked[from * size + to]) {
             return Ok(Kernel::with_barrier(chain.states[from], chain.states[to]));
         }
-        let root = chain.states.partition_point(|&state| state < target.quantile(0.5)).min(size - 1);
         let law = if chain.is_balanced {
-            Some(chain.states.iter().map(|&x| target.pdf(x)).collect())
+            let covered: f64 = chain.states.iter().map(|&x| target.pdf(x)).sum();
+            Some(chain.states.iter().map(|&x| target.pdf(x) / covered).collect())
         } else {
             chain.transitions.stationary(root)
         };
@@ -200,6 +239,7 @@ pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Kernel> {
     kernel.acceptance_rate = Ok(Estimate::sharp(chain.mean(&chain.accepted)).widened(left_out));
     let operator = chain.operator(&law, [first > low, last < high]);
     (kernel.law, kernel.tv_to_target) = (Ok(law), Ok(distance));
+    kernel.period = chain.period();
     kernel.measure(&operator, None);
     kernel.solved = Ok((operator, Discretisation::States(chain)));
     Ok(kernel)

@@ -7,10 +7,13 @@ use super::integer::FiniteChain;
 use super::marginal::Marginal;
 use super::mesh::Mesh;
 use super::operator::{Observable, Operator};
+use super::probe::Probe;
+use super::table::Table;
 use super::target::Target;
-use super::{Estimate, balance, continuous, integer, moves};
+use super::{Estimate, balance, continuous, integer, reach};
 use crate::error::Known;
-use crate::model::{Machine, Model, Rule};
+use crate::math;
+use crate::model::{Model, Proposal, Rule};
 
 /// Where a chain ends up.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,8 +42,8 @@ pub enum Precision {
 /// What burn-in and the autocorrelations are computed from.
 #[derive(Clone, Debug)]
 pub(super) enum Discretisation {
-    /// A coarse mesh and a fine one.
-    Meshes([Mesh; 2]),
+    /// A coarse mesh and a fine one, and the target's table if it has one.
+    Meshes([Mesh; 2], Option<Arc<Table>>),
     States(FiniteChain),
 }
 
@@ -57,6 +60,8 @@ pub struct Kernel {
     pub iat: Known<Estimate>,
     /// The variable's autocorrelation at lag 1.
     pub autocorrelation_1: Known<Estimate>,
+    /// A chain on whole numbers may return to a state only at multiples of this many steps. Otherwise it is 1.
+    pub period: usize,
     pub(super) solved: Known<(Operator, Discretisation)>,
 }
 
@@ -64,7 +69,7 @@ impl Kernel {
     pub fn new(model: &Model, target: &Target, precision: Precision) -> Self {
         let solved = match target.marginals.as_deref() {
             Ok([marginal]) if marginal.is_integer() => integer::solve(model, marginal),
-            Ok([marginal]) => continuous::solve(model, marginal, precision),
+            Ok([marginal]) => continuous::solve(model, marginal, target.table.as_ref(), precision),
             Err(reason) if model.dimension() == 1 => Err(reason.clone()),
             _ => Err("the kernel is solved only for one variable".into()),
         };
@@ -81,6 +86,7 @@ impl Kernel {
             iat_bulk: unknown(),
             iat: unknown(),
             autocorrelation_1: unknown(),
+            period: 1,
             solved: Err(reason.into()),
         }
     }
@@ -128,7 +134,8 @@ impl Kernel {
 
     /// The bulk effective sample size to expect from one chain of `length` states in its long-run law.
     pub fn effective_size(&self, length: usize) -> Known<f64> {
-        self.operator()?.effective_size(length)
+        // Estimates of the size stop at this bound too, since a chain that alternates has no other.
+        Ok(self.operator()?.effective_size(length)?.min(length as f64 * math::log10(length as f64).max(1.0)))
     }
 
     /// The steps that the chain needs to cross all of its law but the far tails.
@@ -139,56 +146,28 @@ impl Kernel {
     /// The distance from the long-run law after each number of steps from the starts of `model`.
     pub fn burn_in(&self, model: &Model) -> Known<BurnInCurve> {
         let law = self.law.clone()?;
+        if self.period > 1 {
+            return Err(format!("the chain has period {}, so it never forgets its start", self.period));
+        }
         match &self.solved.as_ref()?.1 {
             Discretisation::States(chain) => chain.burn_in(model),
-            Discretisation::Meshes([coarse, fine]) => {
-                let mut curve = burn_in::continuous(model, fine, &law)?;
-                let cruder = burn_in::continuous(model, coarse, &law).and_then(|curve| curve.steps);
-                curve.steps = curve.steps.and_then(|steps| match cruder {
-                    Ok(cruder) if (steps.value - cruder.value).abs() <= 0.5 * steps.value + 1.0 => {
-                        Ok(steps.against(cruder.value))
-                    }
-                    _ => Err("the number of steps to forget the start did not settle as the mesh was refined".into()),
-                });
-                Ok(curve)
+            Discretisation::Meshes(meshes, table) => {
+                burn_in::continuous(&mut Probe::new(model, table.as_deref()), meshes, &law, self.crossing_time()?)
             }
         }
     }
 
     /// A start of `model`, in one variable, from which no move can ever be accepted.
     pub fn dead_start(model: &Model) -> Option<f64> {
-        let mut machine = Machine::new(model);
-        let starts = (0..model.start_count())
-            .filter(|_| model.dimension() == 1)
-            .filter_map(|start| burn_in::start_points(model, start).ok());
-        starts.filter(|points| points.len() == 1).map(|points| points[0].0).find(|&x| {
-            let Ok(proposal) = moves::stand_at(&mut machine, x).and_then(|_| moves::proposal(&machine)) else {
-                return false;
-            };
-            let mut candidates: Vec<f64> = (1..64).map(|step| proposal.pick(f64::from(step) / 64.0)).collect();
-            candidates.extend(
-                [1e-12, 1e-6, 1e-3].iter().flat_map(|share| [proposal.pick(*share), proposal.pick(1.0 - share)]),
-            );
-            let flows: Vec<_> = candidates
-                .into_iter()
-                .filter(|&y| y != x)
-                .filter_map(|y| moves::flows_to(&mut machine, y).ok().flatten())
-                .collect();
-            // Only the proposal's own support proves that no move exists.
-            !flows.is_empty()
-                && flows
-                    .iter()
-                    .all(|(_, flows)| flows.log_q_back == f64::NEG_INFINITY && flows.forward() == f64::NEG_INFINITY)
-                && {
-                    let near = [x - 1e-9 * x.abs().max(1.0), x + 1e-9 * x.abs().max(1.0)];
-                    near.iter().all(|&y| {
-                        moves::flows_to(&mut machine, y)
-                            .ok()
-                            .flatten()
-                            .is_none_or(|(_, flows)| flows.forward() == f64::NEG_INFINITY)
-                    })
-                }
-        })
+        let mut probe = Probe::new(model, None);
+        let starts = (0..model.start_count()).filter(|_| model.dimension() == 1);
+        let fixed: Vec<f64> = starts
+            .filter_map(|start| match probe.machine.start_law(start) {
+                Ok(Proposal::Points(points)) if points.len() == 1 => Some(points[0].0),
+                _ => None,
+            })
+            .collect();
+        fixed.into_iter().find(|&x| reach::is_dead_end(&mut probe, x) == Ok(true))
     }
 
     /// Fills in the times and the first autocorrelation from a fine operator and a cruder one.

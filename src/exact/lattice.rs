@@ -16,12 +16,13 @@ pub fn sum(
     anchors: &[f64],
     effort: Effort,
 ) -> Result<Marginal, Failure> {
-    let most = effort.budget as f64;
+    // A bounded support has no tail to take as an integral, so more of it must be summed.
+    let most = effort.budget as f64 * if (high - low).is_finite() { 10.0 } else { 1.0 };
     let mut rounded = |x: f64| log_density(x.round().clamp(low, high));
     let mut integrand = Integrand { low: low - 0.5, high: high + 0.5, log_density: &mut rounded };
     let (mut first, mut last) = (low, high);
     let mut far = None;
-    if high - low > most / 8.0 {
+    if high - low > effort.budget as f64 / 8.0 {
         let pilot = Pilot::new(&mut integrand, anchors, effort)?;
         let leverage = |x: f64| 3.0 * ln(1.0 + (x - pilot.centre).abs() / pilot.scale) + ln(pilot.scale.max(1.0));
         let matters = |point: &(f64, f64)| point.1 + leverage(point.0) > pilot.log_mass - 45.0;
@@ -40,7 +41,7 @@ pub fn sum(
         if let Some(side) =
             tails.iter().position(|tail| tail.moment(0, pilot.centre, pilot.scale) == Err(NoIntegral::Infinite))
         {
-            return Err(Failure::Diverges([low, high][side]));
+            return Err(integrand.divergence(tails[side].end, [low, high][side]));
         }
         // Past the summed states the density must only fall, or a second mode would be lost.
         let rises = |pair: &[(f64, f64)]| {

@@ -1,7 +1,7 @@
 //! A normalised law of one variable, from quadrature or summation.
 
 use super::Estimate;
-use super::panel::{self, Panel};
+use super::panel::Panel;
 use super::pilot::Failure;
 use super::survey::Survey;
 use super::tail::{NoIntegral, Tail};
@@ -137,6 +137,15 @@ impl Marginal {
         }
     }
 
+    /// Allows for a further relative error in the density.
+    pub(super) fn widen(&mut self, error: f64) {
+        let width = self.sd.as_ref().map_or(self.quantile(0.9) - self.quantile(0.1), |sd| sd.value);
+        self.error += error;
+        for moment in [&mut self.mean, &mut self.sd].into_iter().flatten() {
+            *moment = moment.widened(2.0 * error * width);
+        }
+    }
+
     pub fn is_integer(&self) -> bool {
         matches!(self.body, Body::Lattice(..))
     }
@@ -232,7 +241,7 @@ impl Marginal {
         let mut points: Vec<f64> = if self.is_integer() {
             self.masses().chain(other.masses()).map(|point| point.0).collect()
         } else {
-            self.panels().iter().chain(other.panels()).flat_map(|panel| panel::nodes(panel.low, panel.high)).collect()
+            self.panels().iter().chain(other.panels()).flat_map(Panel::nodes).collect()
         };
         points.sort_by(f64::total_cmp);
         let gaps: Vec<(f64, f64)> = points.iter().map(|&x| (x, self.pdf(x) - other.pdf(x))).collect();

@@ -1,7 +1,7 @@
 //! Cells that cover a law: short where its normal score or its log density changes fast.
 
 use super::marginal::Marginal;
-use super::panel;
+use super::panel::Panel;
 use crate::error::Known;
 use crate::math::{self, ln};
 
@@ -77,10 +77,7 @@ impl Ruler {
             law.masses().filter(|point| point.1 > 1e-15).map(|(x, mass)| mass * ln(law.pdf(x).max(1e-300))).sum();
         let mut stretches = Vec::new();
         for panels in law.panels().split(|panel| panel.is_break) {
-            let nodes = panels
-                .iter()
-                .filter(|panel| panel.high > first && panel.low < last)
-                .flat_map(|panel| panel::nodes(panel.low, panel.high));
+            let nodes = panels.iter().filter(|panel| panel.high > first && panel.low < last).flat_map(Panel::nodes);
             let mut places: Vec<f64> = nodes.map(|x| x.clamp(first, last)).collect();
             places.dedup();
             let (Some(&low), Some(&high)) = (places.first(), places.last()) else { continue };

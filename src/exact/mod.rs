@@ -16,9 +16,12 @@ mod operator;
 mod panel;
 mod pilot;
 mod plane;
+mod probe;
 mod reach;
 mod reweight;
+mod series;
 mod survey;
+mod table;
 mod tail;
 mod target;
 

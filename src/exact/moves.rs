@@ -3,10 +3,11 @@
 use std::sync::LazyLock;
 
 use super::mesh::{Cell, Mesh};
+use super::probe::Probe;
 use crate::distribution::Truncated;
 use crate::error::Known;
 use crate::math::{self, LogTails};
-use crate::model::{Flows, Machine, Proposal};
+use crate::model::{Flows, Proposal};
 
 /// Three-point Gauss-Legendre on [0, 1]: place and weight.
 const GAUSS: [(f64, f64); 3] =
@@ -27,32 +28,67 @@ pub struct Move<'a> {
     pub flows: Flows,
 }
 
-fn cannot_evaluate(machine: &Machine, at: f64) -> String {
-    format!("the sampler's formulas fail near {}, where the chain may go", machine.model.describe(&[at]))
+/// A stretch of candidates within one cell, with the log density and the flows at its Gauss points.
+struct Stretch<'a> {
+    low: f64,
+    high: f64,
+    cell: &'a Cell,
+    points: [Option<(f64, Flows)>; 3],
 }
 
-/// Puts the machine's state at `x`, and gives the target's log density there.
-pub fn stand_at(machine: &mut Machine, x: f64) -> Known<f64> {
-    let log_density = machine.start_log_density(&[x]).unwrap_or_else(|_| machine.log_density_at(&[x]));
-    machine.set_state(&[x], log_density);
-    machine.prepare(&machine.model.updates[0]);
-    if log_density < f64::INFINITY { Ok(log_density) } else { Err(cannot_evaluate(machine, x)) }
-}
+impl<'a> Stretch<'a> {
+    fn new(probe: &mut Probe, low: f64, high: f64, cell: &'a Cell) -> Known<Self> {
+        let mut stretch = Self { low, high, cell, points: [None; 3] };
+        for index in 0..GAUSS.len() {
+            stretch.points[index] = probe.flows_to(stretch.place(index))?;
+        }
+        Ok(stretch)
+    }
 
-/// The target's log density at `to` and the flows to it from the state, unless that density is zero.
-#[inline]
-pub fn flows_to(machine: &mut Machine, to: f64) -> Known<Option<(f64, Flows)>> {
-    match machine.log_density_at(&[to]) {
-        f64::NEG_INFINITY => Ok(None),
-        log_density => match machine.flows(&machine.model.updates[0]) {
-            Ok(flows) if log_density.is_finite() => Ok(Some((log_density, flows))),
-            _ => Err(cannot_evaluate(machine, to)),
-        },
+    fn place(&self, index: usize) -> f64 {
+        self.low + (self.high - self.low) * GAUSS[index].0
+    }
+
+    fn moves(&self) -> impl Iterator<Item = Move<'a>> {
+        self.points.iter().enumerate().filter_map(|(index, point)| {
+            let (to, width) = (self.place(index), (self.high - self.low) * GAUSS[index].1);
+            point.map(|(log_density, flows)| Move { to, width, cell: self.cell, log_density, flows })
+        })
     }
 }
 
-pub fn proposal(machine: &Machine) -> Known<Proposal> {
-    machine.proposal().map_err(|_| cannot_evaluate(machine, machine.state()[0]))
+/// Whether a move can be made, and whether it can be undone.
+fn is_open(flows: &Flows) -> [bool; 2] {
+    [flows.forward() > f64::NEG_INFINITY, flows.back() > f64::NEG_INFINITY]
+}
+
+/// The candidates at which the flow is not smooth: it bends where the acceptance ratio passes 1, and
+/// jumps where a move or its reverse becomes impossible.
+fn corners(probe: &mut Probe, stretches: &[Stretch]) -> Known<Vec<f64>> {
+    let mut corners = Vec::new();
+    let mut last: Option<(f64, &Flows)> = None;
+    for stretch in stretches {
+        for (index, point) in stretch.points.iter().enumerate() {
+            let next = point.as_ref().map(|(_, flows)| (stretch.place(index), flows));
+            let (Some((mut left, before)), Some((mut right, after))) = (std::mem::replace(&mut last, next), next)
+            else {
+                continue;
+            };
+            let rise = after.log_ratio - before.log_ratio;
+            if is_open(before) != is_open(after) {
+                for _ in 0..16 {
+                    let middle = left.midpoint(right);
+                    let is_as_before =
+                        probe.flows_to(middle)?.is_some_and(|(_, flows)| is_open(&flows) == is_open(before));
+                    *(if is_as_before { &mut left } else { &mut right }) = middle;
+                }
+                corners.push(left.midpoint(right));
+            } else if before.log_ratio * after.log_ratio < 0.0 && rise.abs() > 1e-6 && rise.is_finite() {
+                corners.push(left - (right - left) * before.log_ratio / rise);
+            }
+        }
+    }
+    Ok(corners)
 }
 
 /// Points that divide the proposal into stretches on which three Gauss points suffice.
@@ -85,17 +121,18 @@ fn cuts(proposal: &Truncated, state: f64, is_fine: bool) -> Vec<f64> {
     cuts
 }
 
-/// Visits the candidates within the mesh from the machine's state. Gives the error that the same
+/// Visits the candidates within the mesh from the probe's state. Gives the error that the same
 /// points make in integrating the proposal itself.
-pub fn visit<'a>(machine: &mut Machine, mesh: &'a Mesh, mut visitor: impl FnMut(Move<'a>)) -> Known<f64> {
+pub fn visit<'a>(probe: &mut Probe, mesh: &'a Mesh, mut visitor: impl FnMut(Move<'a>)) -> Known<f64> {
     const FINE_CELLS: usize = 150;
-    let Proposal::Spread(proposal) = proposal(machine)? else { return Err("the proposal has no density".into()) };
-    let cuts = cuts(&proposal, machine.state()[0], mesh.cells.len() > FINE_CELLS);
+    let Proposal::Spread(proposal) = probe.proposal()? else { return Err("the proposal has no density".into()) };
+    let state = probe.machine.state()[0];
+    let cuts = cuts(&proposal, state, mesh.cells.len() > FINE_CELLS);
     let (first, last) = (cuts[0], cuts[cuts.len() - 1]);
-    if !(first < last) {
+    if first.partial_cmp(&last) != Some(std::cmp::Ordering::Less) {
         return Err("the proposal is too narrow for the numbers that a computer holds".into());
     }
-    let (mut mass, mut has_skipped) = (0.0, false);
+    let mut stretches = Vec::with_capacity(mesh.cells.len() + cuts.len());
     let mut next_cut = 0;
     for cell in mesh.cells.iter().skip_while(|cell| cell.high <= first).take_while(|cell| cell.low < last) {
         let mut low = cell.low.max(first);
@@ -104,16 +141,31 @@ pub fn visit<'a>(machine: &mut Machine, mesh: &'a Mesh, mut visitor: impl FnMut(
                 next_cut += 1;
             }
             let high = cuts[next_cut].min(cell.high);
-            for (place, weight) in GAUSS {
-                let (to, width) = (low + (high - low) * place, (high - low) * weight);
-                if let Some((log_density, flows)) = flows_to(machine, to)? {
-                    mass += width * math::exp(flows.log_q);
-                    visitor(Move { to, width, cell, log_density, flows });
-                } else {
-                    has_skipped = true;
-                }
-            }
+            stretches.push(Stretch::new(probe, low, high, cell)?);
             low = high;
+        }
+    }
+
+    let (mut mass, mut has_skipped) = (0.0, false);
+    let mut take = |stretch: &Stretch<'a>| {
+        has_skipped |= stretch.points.iter().any(Option::is_none);
+        for candidate in stretch.moves() {
+            mass += candidate.width * math::exp(candidate.flows.log_q);
+            visitor(candidate);
+        }
+    };
+    let corners = corners(probe, &stretches)?;
+    for stretch @ &Stretch { mut low, high, cell, .. } in &stretches {
+        // The state itself is a cut already, and the usual place for the ratio to pass 1.
+        let margin = if state == low || state == high { 0.02 } else { 1e-4 } * (high - low);
+        for &corner in corners.iter().filter(|&&corner| stretch.low + margin < corner && corner < high - margin) {
+            take(&Stretch::new(probe, low, corner, cell)?);
+            low = corner;
+        }
+        if low == stretch.low {
+            take(stretch);
+        } else {
+            take(&Stretch::new(probe, low, high, cell)?);
         }
     }
     let covered: f64 = mesh.stretches().map(|cells| proposal.mass(cells[0].low, cells[cells.len() - 1].high)).sum();

@@ -13,7 +13,7 @@ const LONGEST_TIME: f64 = 1e11;
 
 const TOO_LONG: &str = "the chain mixes too slowly for its autocorrelation time to be computed";
 const UNBOUNDED: &str =
-    "the autocorrelation time keeps growing as more of the tail is included, so it has no finite value";
+    "the autocorrelation time keeps growing as more of the tail is included, so it appears to be infinite";
 
 /// A function of the state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,7 +11,7 @@ pub enum Failure {
     Undefined(f64, f64),
     /// The integral grows without bound towards this point.
     Diverges(f64),
-    /// The density is zero wherever it was tried.
+    /// The density is zero, or below the effort's floor, wherever it was tried.
     Empty,
     /// The integral may exist, but was not found to a useful accuracy.
     Unresolved,
@@ -28,15 +28,21 @@ pub struct Effort {
     pub tolerance: f64,
     /// The most evaluations to spend on panels.
     pub budget: usize,
+    /// Whether a log density that one polynomial fits is read from that, in place of more evaluations.
+    pub interpolates: bool,
+    /// A log density that never reaches this is not worth integrating.
+    pub floor: f64,
 }
 
-impl Effort {
-    pub const LIGHT: Self = Self { per_decade: 1, reach: 14, tolerance: 1e-5, budget: 4_000 };
+/// A density that handles more numbers than this costs more than reading it from a polynomial.
+pub const COSTLY: usize = 200;
 
+impl Effort {
     /// Full effort, with fewer evaluations for a density that costs this many operations.
     pub fn full(cost: usize) -> Self {
-        let budget = (1_000_000_000 / cost.max(1)).clamp(2_000, 200_000);
-        Self { per_decade: if budget < 10_000 { 2 } else { 8 }, reach: 60, tolerance: 1e-9, budget }
+        let budget = (200_000_000 / cost.max(1)).clamp(1_500, 200_000);
+        let (per_decade, tolerance) = if budget < 10_000 { (2, 1e-7) } else { (8, 1e-9) };
+        Self { per_decade, reach: 60, tolerance, budget, interpolates: cost > COSTLY, floor: f64::NEG_INFINITY }
     }
 }
 
@@ -52,6 +58,18 @@ impl Integrand<'_> {
     pub fn at(&mut self, x: f64) -> f64 {
         let value = (self.log_density)(x);
         if value < f64::INFINITY { value } else { (self.log_density)(x + (16.0 * math::ulp(x)).max(1e-60)) }
+    }
+
+    /// The failure when the mass still grows at `end` on its way to `edge`. It may yet level off beyond
+    /// the survey's reach, and then the integral exists but was not found.
+    pub fn divergence(&mut self, end: f64, edge: f64) -> Failure {
+        let origin = if edge.is_finite() { edge } else { 0.0 };
+        let mut log_size = |x: f64| self.at(x) + ln((x - origin).abs());
+        let reached = log_size(end);
+        let further =
+            [1e20, 1e80].map(|factor| if edge.is_finite() { edge + (end - edge) / factor } else { end * factor });
+        let falls = further.into_iter().any(|x| x != edge && log_size(x) < reached - 5.0);
+        if falls { Failure::Unresolved } else { Failure::Diverges(edge) }
     }
 
     /// The nearest that a survey comes to an end of the interval, or the furthest that it goes.
@@ -92,6 +110,9 @@ impl Pilot {
         points.extend(around_peaks);
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
         points.dedup_by_key(|point| point.0);
+        if points.iter().all(|point| point.1 < effort.floor) && !points.is_empty() {
+            return Err(Failure::Empty);
+        }
         match (Self::summarise(points), faults.first()) {
             (Some(pilot), _) => pilot.without(&faults, integrand),
             (None, Some(_)) => Err(plainest_fault(&faults, 0.0, 1.0)),
@@ -156,7 +177,7 @@ fn places(integrand: &Integrand, anchors: &[f64], effort: Effort) -> Vec<f64> {
     let Effort { per_decade, reach, .. } = effort;
     let steps = (-reach * per_decade..=reach * per_decade).filter(|step| match step.abs() / per_decade {
         decade if decade < EVERYDAY_DECADES => true,
-        decade => step % per_decade == 0 && decade % 2 == 0,
+        decade => step % per_decade == 0 && decade % (if per_decade == 1 { 6 } else { 2 }) == 0,
     });
     let offsets: Vec<f64> =
         steps.map(|step| math::exp(f64::from(step) / f64::from(per_decade) * std::f64::consts::LN_10)).collect();
@@ -187,8 +208,17 @@ fn explore_peaks(integrand: &mut Integrand, points: &[(f64, f64)], effort: Effor
     for three in peaks.into_iter().take(4 * effort.per_decade as usize) {
         let mut height =
             |x: f64| Some(integrand.at(x)).filter(|value| *value < f64::INFINITY).unwrap_or(f64::NEG_INFINITY);
-        let Ok(peak) = math::maximise(three[0], three[1], three[2], FLAT, |x| Ok::<_, Infallible>(height(x)));
+        // Far below the floor, a rough height is enough to show that the peak does not matter.
+        let (mut peak, mut flat) = (three[1], f64::INFINITY);
+        while flat > FLAT && peak.1 + 10.0 * flat >= effort.floor {
+            flat = (0.01 * (effort.floor - peak.1)).min(flat / 10.0).max(FLAT);
+            let Ok(higher) = math::maximise(three[0], peak, three[2], flat, |x| Ok::<_, Infallible>(height(x)));
+            peak = higher;
+        }
         found.push(peak);
+        if peak.1 < effort.floor {
+            continue;
+        }
         for end in [three[0].0, three[2].0] {
             let mut offset = end - peak.0;
             for _ in 0..40 {

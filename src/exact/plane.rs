@@ -1,20 +1,26 @@
 //! A target in two variables: each marginal is a quadrature of quadratures.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Estimate;
 use super::marginal::Marginal;
-use super::pilot::{Effort, Failure};
-use super::target::{Target, integrate};
+use super::pilot::{COSTLY, Effort, Failure};
+use super::series::{self, Series};
+use super::target::{Target, anchors, integrate};
 use crate::error::Known;
+use crate::math;
 use crate::model::{Machine, Model};
 
 /// Operations allowed for one marginal.
 const MOST_WORK: usize = 2_000_000_000;
-/// Evaluations that a plain target needs for one marginal, and the most that any gets.
-const USUAL_EVALUATIONS: usize = 150_000;
-const MOST_EVALUATIONS: usize = 6_000_000;
+/// Evaluations that a plain but costly target needs for one marginal, and the most that any gets.
+const USUAL_EVALUATIONS: usize = 20_000;
+const MOST_EVALUATIONS: usize = 4_000_000;
+/// How far below the highest log density a slice must stay to be left unintegrated. That is deep
+/// enough to read the power of a tail on which a moment depends.
+const NEGLIGIBLE: f64 = 200.0;
+/// A slice this far below may fail without harm.
+const SLIGHT: f64 = 40.0;
 
 /// The axis that was being integrated, the other's value, and what went wrong.
 type PlacedFailure = (usize, Vec<f64>, Failure);
@@ -43,14 +49,10 @@ pub fn solve(model: &Model, starts: &[Vec<f64>]) -> Result<Target, PlacedFailure
     }
     let correlation = correlation(&margins);
     let marginals = margins.map(|Margin { mut marginal, .. }| {
-        let width = marginal.sd.as_ref().map_or(marginal.quantile(0.9) - marginal.quantile(0.1), |sd| sd.value);
-        marginal.error += disagreement;
-        for moment in [&mut marginal.mean, &mut marginal.sd].into_iter().flatten() {
-            *moment = moment.widened(4.0 * disagreement * width);
-        }
+        marginal.widen(disagreement);
         Arc::new(marginal)
     });
-    Ok(Target { marginals: Ok(marginals.into()), correlation: Some(correlation) })
+    Ok(Target { marginals: Ok(marginals.into()), correlation: Some(correlation), table: None })
 }
 
 fn correlation([first, second]: &[Margin; 2]) -> Known<Estimate> {
@@ -58,62 +60,150 @@ fn correlation([first, second]: &[Margin; 2]) -> Known<Estimate> {
     match (first.covariance, second.covariance) {
         (Some(one), Some(other)) if a.value * b.value > 0.0 => {
             let scale = a.value * b.value;
-            Ok(Estimate { value: one / scale, error: a.error / a.value + b.error / b.value }.against(other / scale))
+            Ok(Estimate { value: one / scale, error: a.error / a.value + b.error / b.value + 1e-7 }
+                .against(other / scale))
         }
         _ => Err("quadrature could not find the covariance".into()),
     }
 }
 
-fn margin(model: &Model, starts: &[Vec<f64>], outer: usize) -> Result<Margin, PlacedFailure> {
-    let inner = 1 - outer;
-    let anchors = |axis: usize| -> Vec<f64> { starts.iter().take(8).map(|start| start[axis]).collect() };
-    let inner_anchors = anchors(inner);
-    let mut machine = Machine::new(model);
-    let mut evaluations_left = (MOST_WORK / model.density_cost().max(1)).min(MOST_EVALUATIONS);
-    let mut inner_means = HashMap::new();
-    let mut inner_failures = Vec::new();
-    let mut log_marginal = |x: f64| {
-        if evaluations_left == 0 {
-            return f64::NAN;
+/// The target along the inner axis, at one value of the outer.
+struct Slice {
+    at: f64,
+    log_mass: f64,
+    /// NaN if it is not known.
+    mean: f64,
+    error: f64,
+    /// Where its mass lies, as a guide to the slices beside it.
+    quartiles: Vec<f64>,
+    failure: Option<Failure>,
+}
+
+struct Slicer<'a> {
+    machine: Machine<'a>,
+    outer: usize,
+    anchors: Vec<f64>,
+    effort: Effort,
+    evaluations_left: usize,
+    /// The highest log density so far.
+    peak: f64,
+    /// In ascending order.
+    slices: Vec<Slice>,
+}
+
+impl Slicer<'_> {
+    fn slice(&mut self, x: f64) -> &Slice {
+        let index = self.slices.partition_point(|slice| slice.at < x);
+        if self.slices.get(index).is_none_or(|slice| slice.at != x) {
+            let is_solved = |slice: &&Slice| !slice.quartiles.is_empty();
+            let beside = [self.slices[..index].iter().rfind(is_solved), self.slices[index..].iter().find(is_solved)];
+            let nearest = beside.into_iter().flatten().min_by(|a, b| (a.at - x).abs().total_cmp(&(b.at - x).abs()));
+            let anchors = [&self.anchors[..], nearest.map_or(&[], |slice| &slice.quartiles)].concat();
+            let slice = self.integrate(x, &anchors);
+            self.slices.insert(index, slice);
         }
+        &self.slices[index]
+    }
+
+    fn integrate(&mut self, x: f64, anchors: &[f64]) -> Slice {
+        let failed =
+            |log_mass, failure| Slice { at: x, log_mass, mean: f64::NAN, error: 0.0, quartiles: Vec::new(), failure };
+        if self.evaluations_left == 0 {
+            return failed(f64::NAN, Some(Failure::Unresolved));
+        }
+        let coordinate = &self.machine.model.coordinates[1 - self.outer];
+        let effort = Effort { floor: self.peak - NEGLIGIBLE, ..self.effort };
+        let mut top = f64::NEG_INFINITY;
         let mut log_density = |y: f64| {
-            evaluations_left = evaluations_left.saturating_sub(1);
-            machine.log_density_at(&if outer == 0 { [x, y] } else { [y, x] })
+            self.evaluations_left = self.evaluations_left.saturating_sub(1);
+            let log = self.machine.log_density_at(&if self.outer == 0 { [x, y] } else { [y, x] });
+            top = if log.is_finite() { top.max(log) } else { top };
+            log
         };
-        match integrate(&model.coordinates[inner], &mut log_density, &inner_anchors, &[], Effort::LIGHT) {
-            Ok(slice) => {
-                inner_means.insert(x.to_bits(), slice.mean.as_ref().map_or(f64::NAN, |mean| mean.value));
-                slice.log_normaliser
+        match integrate(coordinate, &mut log_density, anchors, &[], effort) {
+            Ok(law) => {
+                self.peak = self.peak.max(top);
+                let mean = law.mean.as_ref().map_or(f64::NAN, |mean| mean.value);
+                let quartiles = vec![law.quantile(0.25), law.quantile(0.75)];
+                Slice { at: x, log_mass: law.log_normaliser, mean, error: law.error, quartiles, failure: None }
             }
-            Err(Failure::Empty) => f64::NEG_INFINITY,
-            Err(failure) => {
-                inner_failures.push((x, failure));
-                f64::NAN
-            }
+            Err(Failure::Empty) => failed(top, None),
+            // Far out, rounding defeats quadrature. There the height alone shows that the slice does not matter.
+            Err(_) if top.is_finite() && top < self.peak - SLIGHT => failed(top, None),
+            Err(failure) => failed(f64::NAN, Some(failure)),
         }
+    }
+
+    /// The mean, under the outer variable's `law`, of a function of that variable and its slice.
+    fn average(&mut self, law: &Marginal, of_slice: fn(&Slice) -> f64, times: impl Fn(f64) -> f64) -> f64 {
+        const NO_MASS: f64 = 1e-13;
+        if law.is_integer() {
+            let states = law.masses().filter(|state| state.1 > NO_MASS);
+            return states.map(|(x, mass)| mass * times(x) * of_slice(self.slice(x))).sum();
+        }
+        let total: f64 = law.panels().iter().map(|panel| panel.mass).sum();
+        let panels = law.panels().iter().filter(|panel| panel.mass > NO_MASS * total);
+        let sums = panels.map(|panel| {
+            let [low, high] = panel.source;
+            let mut values = series::nodes(low, high).map(|x| of_slice(self.slice(x)));
+            // An empty slice, at an end of the support, has no mean.
+            let inner = values[values.len() / 2];
+            values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = inner);
+            let series = Series::through(low, high, &values);
+            panel.masses().map(|(x, mass)| mass * times(x) * series.at(x)).sum::<f64>()
+        });
+        sums.sum::<f64>() / total
+    }
+}
+
+fn margin(model: &Model, starts: &[Vec<f64>], outer: usize) -> Result<Margin, PlacedFailure> {
+    let is_costly = model.density_cost() > COSTLY;
+    let starts = &starts[..starts.len().min(if is_costly { 2 } else { 8 })];
+    let mut outer_anchors = anchors(model, starts, outer, if is_costly { 0 } else { 16 });
+    // The search spans ten more decades than the numbers that the author wrote.
+    let written = model.landmarks.iter().chain(starts.iter().flatten()).filter(|x| x.is_normal());
+    let reach = 10 + written.map(|x| math::log10(x.abs()).abs()).fold(0.0, f64::max).min(40.0) as i32;
+    let per_decade = if is_costly { 1 } else { 2 };
+    let effort = Effort {
+        per_decade,
+        reach: 2 * reach + 4,
+        tolerance: 1e-6,
+        budget: 4_000,
+        interpolates: true,
+        floor: f64::NEG_INFINITY,
     };
-    let effort = Effort { per_decade: 2, tolerance: 1e-6, ..Effort::LIGHT };
-    let marginal =
-        integrate(&model.coordinates[outer], &mut log_marginal, &anchors(outer), &[], effort).map_err(|failure| {
-            match failure {
-                // A slice's own failure says more than the NaN that stood for it.
-                Failure::Undefined(x, _) => match inner_failures.iter().find(|(at, _)| *at == x) {
-                    Some((_, cause)) => (inner, vec![x], cause.clone()),
-                    None => (outer, Vec::new(), Failure::Unresolved),
-                },
-                other => (outer, Vec::new(), other),
+    let mut slicer = Slicer {
+        machine: Machine::new(model),
+        outer,
+        anchors: anchors(model, starts, 1 - outer, if is_costly { 0 } else { 4 }),
+        effort,
+        evaluations_left: (MOST_WORK / model.density_cost().max(1)).min(MOST_EVALUATIONS),
+        peak: f64::NEG_INFINITY,
+        slices: Vec::new(),
+    };
+    // Where the inner variable lies is worth a look on the outer axis too: a mixture's labels can swap.
+    starts.iter().for_each(|start| outer_anchors.extend(&slicer.slice(start[outer]).quartiles));
+    let coordinate = &model.coordinates[outer];
+    // Slices further out would be noise, which must not count against a divergence.
+    let furthest = math::pow(10.0, f64::from(reach + 12));
+    let mut log_marginal = |x: f64| if x.abs() < furthest { slicer.slice(x).log_mass } else { f64::NAN };
+    let effort = Effort { per_decade: 2 * per_decade, reach, tolerance: 1e-5, ..effort };
+    let mut marginal =
+        integrate(coordinate, &mut log_marginal, &outer_anchors, &[], effort).map_err(|failure| match failure {
+            // A slice's own failure says more than the NaN that stood for it.
+            Failure::Undefined(x, _) => {
+                (1 - outer, vec![x], slicer.slice(x).failure.clone().unwrap_or(Failure::Unresolved))
             }
+            other => (outer, Vec::new(), other),
         })?;
+    let error = slicer.average(&marginal, |slice| slice.error, |_| 1.0).abs();
+    marginal.widen(error);
     let covariance = marginal.mean.as_ref().ok().map(|mean| {
-        let slices: Vec<(f64, f64, f64)> = marginal
-            .masses()
-            .filter_map(|(x, mass)| {
-                Some((x - mean.value, mass, *inner_means.get(&x.to_bits()).filter(|_| mass > 1e-14)?))
-            })
-            .collect();
-        let inner_mean =
-            slices.iter().map(|(_, mass, y)| mass * y).sum::<f64>() / slices.iter().map(|slice| slice.1).sum::<f64>();
-        slices.iter().map(|(gap, mass, y)| mass * gap * (y - inner_mean)).sum::<f64>()
+        let [product, shift, inner] = [(true, true), (false, true), (true, false)].map(|(has_inner, has_outer)| {
+            let of_slice: fn(&Slice) -> f64 = if has_inner { |slice| slice.mean } else { |_| 1.0 };
+            slicer.average(&marginal, of_slice, |x| if has_outer { x - mean.value } else { 1.0 })
+        });
+        product - shift * inner
     });
     Ok(Margin { marginal, covariance: covariance.filter(|value| value.is_finite()) })
 }

@@ -2,17 +2,16 @@
 //! densities, in which a move that is merely unlikely never looks impossible.
 
 use super::mesh::Mesh;
-use super::moves;
+use super::probe::Probe;
 use crate::error::Known;
 use crate::math;
-use crate::model::{Machine, Model};
 
-/// A pair (from, to) of the `count` parts with no path between them.
-pub fn missing_path(count: usize, is_linked: impl Fn(usize, usize) -> bool) -> Option<(usize, usize)> {
+/// A pair (from, to) of the `count` parts with no path between them. One of the two is `root`.
+pub fn missing_path(count: usize, root: usize, is_linked: impl Fn(usize, usize) -> bool) -> Option<(usize, usize)> {
     let first_unreached = |is_forward: bool| {
         let mut is_reached = vec![false; count];
-        let mut waiting = vec![count / 2];
-        is_reached[count / 2] = true;
+        let mut waiting = vec![root];
+        is_reached[root] = true;
         while let Some(part) = waiting.pop() {
             for (other, is_reached) in is_reached.iter_mut().enumerate() {
                 if !*is_reached && if is_forward { is_linked(part, other) } else { is_linked(other, part) } {
@@ -21,57 +20,73 @@ pub fn missing_path(count: usize, is_linked: impl Fn(usize, usize) -> bool) -> O
                 }
             }
         }
-        // The part nearest the middle makes the plainest example.
-        (0..count).filter(|&part| !is_reached[part]).min_by_key(|part| part.abs_diff(count / 2))
+        // The part nearest the root makes the plainest example.
+        (0..count).filter(|&part| !is_reached[part]).min_by_key(|part| part.abs_diff(root))
     };
-    first_unreached(true).map(|to| (count / 2, to)).or_else(|| first_unreached(false).map(|from| (from, count / 2)))
+    first_unreached(true).map(|to| (root, to)).or_else(|| first_unreached(false).map(|from| (from, root)))
 }
 
 /// Two points of the support such that the chain can never go from the first to the second.
-pub fn find_barrier(model: &Model, mesh: &Mesh) -> Known<Option<(f64, f64)>> {
-    let mut machine = Machine::new(model);
-    // Each cell is probed just inside its ends, so that a very short step still joins neighbours.
-    let mut probes: Vec<[f64; 2]> = Vec::new();
+pub fn find_barrier(probe: &mut Probe, mesh: &Mesh, median: f64) -> Known<Option<(f64, f64)>> {
+    // Each cell is tried just inside its ends, so that a very short step still joins neighbours.
+    let mut points: Vec<[f64; 2]> = Vec::new();
     for cell in &mesh.cells {
         let nudge = (1e-12 * (cell.high - cell.low)).max(4.0 * math::ulp(cell.low.abs().max(cell.high.abs())));
-        let inside: Vec<f64> = [cell.low + nudge, cell.high - nudge]
-            .into_iter()
-            .filter(|&x| machine.log_density_at(&[x]).is_finite())
-            .collect();
-        probes.extend(inside.first().zip(inside.last()).map(|(&low, &high)| [low, high]));
+        let inside: Vec<f64> =
+            [cell.low + nudge, cell.high - nudge].into_iter().filter(|&x| probe.log_density(x).is_finite()).collect();
+        points.extend(inside.first().zip(inside.last()).map(|(&low, &high)| [low, high]));
     }
     let mut can_move = |from: f64, to: f64| -> Known<bool> {
-        moves::stand_at(&mut machine, from)?;
-        Ok(moves::flows_to(&mut machine, to)?.is_some_and(|(_, flows)| flows.forward() > f64::NEG_INFINITY))
+        probe.stand_at(from)?;
+        probe.can_move_to(to)
     };
     let mut neighbours_are_joined = true;
-    for pair in probes.windows(2) {
+    for pair in points.windows(2) {
         neighbours_are_joined =
             neighbours_are_joined && can_move(pair[0][1], pair[1][0])? && can_move(pair[1][0], pair[0][1])?;
     }
     if neighbours_are_joined {
         return Ok(None);
     }
-    // A narrow proposal that jumps far can fall between the probes, so its own candidates are tried too.
-    let count = probes.len();
+    // A narrow proposal that jumps far can fall between the points, so its own candidates are tried too.
+    let count = points.len();
     let mut links = vec![false; count * count];
-    for (from, ends) in probes.iter().enumerate() {
+    for (from, ends) in points.iter().enumerate() {
         for x in [ends[0], ends[0].midpoint(ends[1]), ends[1]] {
-            if moves::stand_at(&mut machine, x)? == f64::NEG_INFINITY {
+            if probe.stand_at(x)? == f64::NEG_INFINITY {
                 continue;
             }
-            let proposal = moves::proposal(&machine)?;
+            let proposal = probe.proposal()?;
             let candidates = [1e-9, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0 - 1e-9].map(|share| proposal.pick(share));
-            for y in probes.iter().flatten().copied().chain(candidates) {
-                let to = probes.partition_point(|ends| ends[1] < y);
-                if probes.get(to).is_some_and(|ends| ends[0] <= y)
-                    && moves::flows_to(&mut machine, y)?.is_some_and(|(_, flows)| flows.forward() > f64::NEG_INFINITY)
-                {
+            for y in points.iter().flatten().copied().chain(candidates) {
+                let to = points.partition_point(|ends| ends[1] < y);
+                if points.get(to).is_some_and(|ends| ends[0] <= y) && probe.can_move_to(y)? {
                     links[from * count + to] = true;
                 }
             }
         }
     }
-    let middle = |part: usize| probes[part][0].midpoint(probes[part][1]);
-    Ok(missing_path(count, |from, to| links[from * count + to]).map(|(from, to)| (middle(from), middle(to))))
+    let middle = |part: usize| points[part][0].midpoint(points[part][1]);
+    let root = points.partition_point(|ends| ends[1] < median).min(count - 1);
+    Ok(missing_path(count, root, |from, to| links[from * count + to]).map(|(from, to)| (middle(from), middle(to))))
+}
+
+/// Whether no move from `x` can ever be accepted. Only the proposal's own support proves that: no
+/// candidate may be able to propose the move back.
+pub fn is_dead_end(probe: &mut Probe, x: f64) -> Known<bool> {
+    probe.stand_at(x)?;
+    let proposal = probe.proposal()?;
+    let tails = [1e-12, 1e-6, 1e-3].into_iter().flat_map(|share| [share, 1.0 - share]);
+    let mut has_candidate = false;
+    for share in (1..64).map(|step| f64::from(step) / 64.0).chain(tails) {
+        let y = proposal.pick(share);
+        if let Some((_, flows)) = probe.flows_to(y)?.filter(|_| y != x) {
+            if flows.log_q_back > f64::NEG_INFINITY || flows.forward() > f64::NEG_INFINITY {
+                return Ok(false);
+            }
+            has_candidate = true;
+        }
+    }
+    let nudge = 1e-9 * x.abs().max(1.0);
+    Ok(has_candidate && !probe.can_move_to(x - nudge)? && !probe.can_move_to(x + nudge)?)
 }

@@ -2,8 +2,9 @@
 
 use std::collections::BinaryHeap;
 
-use super::panel::{self, POINTS, Panel};
+use super::panel::Panel;
 use super::pilot::{Effort, Failure, Integrand, Pilot};
+use super::series::{self, POINTS, Series};
 use super::tail::{NoIntegral, Tail};
 use crate::math::{self, exp};
 
@@ -24,6 +25,16 @@ pub struct Survey {
 struct Rough {
     panel: Panel,
     seen: Vec<(f64, f64)>,
+    descent: Descent,
+}
+
+/// What a panel takes over from those that were split to make it.
+#[derive(Clone, Copy)]
+struct Descent {
+    /// Of its parent and its grandparent.
+    roughness: [f64; 2],
+    /// The log density, once one polynomial has fitted it.
+    logs: Option<Series>,
 }
 
 struct Surveyor<'a, 'b> {
@@ -48,14 +59,10 @@ impl Survey {
             .map(|(end, edge)| Tail::measure(integrand, end, edge, centre, log_mass));
         let masses = tails.map(|tail| tail.moment(0, centre, scale));
         if let Some(side) = masses.iter().position(|mass| *mass == Err(NoIntegral::Infinite)) {
-            return Err(Failure::Diverges(edges[side]));
+            return Err(integrand.divergence(tails[side].end, edges[side]));
         } else if masses.iter().any(Result::is_err) {
             return Err(Failure::Unresolved);
         }
-        let mut ends: Vec<f64> =
-            breaks.iter().copied().filter(|&x| first < x && x < last).chain([first, last]).collect();
-        ends.sort_by(f64::total_cmp);
-        ends.dedup();
         let mut surveyor = Surveyor {
             integrand,
             pilot: &pilot,
@@ -65,8 +72,14 @@ impl Survey {
             queue: BinaryHeap::new(),
             spent: 0,
         };
-        let ends: Vec<(f64, f64)> = ends.into_iter().map(|x| Ok((x, surveyor.at(x)?))).collect::<Result<_, _>>()?;
-        ends.windows(2).try_for_each(|pair| surveyor.fit(pair.to_vec(), f64::INFINITY))?;
+        let mut ends = surveyor.ends_of_the_mass();
+        for &x in breaks.iter().filter(|&&x| first < x && x < last) {
+            ends.push((x, surveyor.at(x)?));
+        }
+        ends.sort_by(|a, b| a.0.total_cmp(&b.0));
+        ends.dedup_by_key(|end| end.0);
+        let descent = Descent { roughness: [f64::INFINITY; 2], logs: None };
+        ends.windows(2).try_for_each(|pair| surveyor.fit(pair.to_vec(), descent))?;
         Ok(Self { panels: surveyor.refine()?, tails, log_scale: log_mass, centre, scale })
     }
 }
@@ -84,75 +97,107 @@ impl Surveyor<'_, '_> {
         &points[from..points.partition_point(|point| point.0 < high).max(from)]
     }
 
+    fn density(&self, log: f64) -> f64 {
+        exp(log - self.pilot.log_mass)
+    }
+
+    /// A bound on what lies between two neighbouring points, in units of what would change no digit.
+    /// Far points count for more, as they do in the variance.
+    fn importance(&self, pair: &[(f64, f64)]) -> f64 {
+        let leverage = |x: f64| 1.0 + math::square((x - self.pilot.centre) / self.pilot.scale);
+        let mass = self.density(pair[0].1.max(pair[1].1)) * (pair[1].0 - pair[0].0);
+        mass * leverage(pair[0].0).max(leverage(pair[1].0)) / (1e-6 * self.effort.tolerance)
+    }
+
+    /// The first and last pilot points, and those between which all the mass lies.
+    fn ends_of_the_mass(&self) -> Vec<(f64, f64)> {
+        let points = &self.pilot.points;
+        let matters = |pair: &[(f64, f64)]| self.importance(pair) * points.len() as f64 > 1.0;
+        let from = points.windows(2).position(matters).unwrap_or(0);
+        let to = points.windows(2).rposition(matters).map_or(0, |index| index + 1);
+        [0, from, to, points.len() - 1].map(|index| points[index]).into()
+    }
+
+    /// A constant, for a stretch that is too light to matter or too short to split.
+    fn flat_panel(&self, seen: &[(f64, f64)], is_negligible: bool) -> Panel {
+        let ((low, before), (high, after)) = (seen[0], seen[seen.len() - 1]);
+        let logs = || seen.iter().map(|point| point.1);
+        let [least, most] = [f64::min, f64::max].map(|pick| self.density(logs().fold(before, pick)));
+        let changes = before != after && (before - after).abs() > 0.01;
+        let is_jump = !is_negligible && changes && most * self.pilot.scale > 1e-9;
+        let is_at_edge =
+            [self.integrand.low, self.integrand.high].iter().any(|edge| (edge - low).abs() < 1e3 * (high - low));
+        // A light stretch may be vast, and mass spread evenly over it would swamp the moments.
+        let (value, error) =
+            if is_negligible { (least, 0.0) } else { (least.midpoint(most), (most - least) * (high - low) / 2.0) };
+        let is_break = logs().any(|log| log == f64::NEG_INFINITY) && is_negligible || (is_jump && !is_at_edge);
+        let mut panel = Panel::new(low, high, [value; POINTS]);
+        (panel.error, panel.is_break) = (error, is_break);
+        panel
+    }
+
     /// Fits a panel to the stretch of `seen`, which holds its ends and any points known between them.
-    fn fit(&mut self, mut seen: Vec<(f64, f64)>, parent_roughness: f64) -> Result<(), Failure> {
+    fn fit(&mut self, mut seen: Vec<(f64, f64)>, mut descent: Descent) -> Result<(), Failure> {
         let (first, last) = (seen[0], seen[seen.len() - 1]);
         let (low, high, width) = (first.0, last.0, last.0 - first.0);
         seen.extend(self.pilot_points(low, high));
         seen.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let Pilot { log_mass, centre, scale, .. } = *self.pilot;
-        let density = |log: f64| exp(log - log_mass);
-        // Far panels count for more, as they do in the variance.
-        let leverage = |x: f64| 1.0 + math::square((x - centre) / scale);
-        let negligible = 1e-6 * self.effort.tolerance;
-        let (mut bound, mut weighted_bound) = (0.0, 0.0);
-        for pair in seen.windows(2) {
-            let part = density(pair[0].1.max(pair[1].1)) * (pair[1].0 - pair[0].0);
-            bound += part;
-            weighted_bound += part * leverage(pair[0].0).max(leverage(pair[1].0));
-        }
-        let change = if first.1 == last.1 { 0.0 } else { (first.1 - last.1).abs() };
-        let is_jump = change > 0.01 && density(first.1.max(last.1)) * scale > 1e-9;
+        let is_negligible = seen.windows(2).map(|pair| self.importance(pair)).sum::<f64>() < 1.0;
         let resolution = math::ulp(low.abs().max(high.abs())) / width;
-        if weighted_bound < negligible || resolution > 1.0 / 32.0 {
-            let is_empty = seen.iter().all(|point| point.1 == f64::NEG_INFINITY);
-            let is_at_edge = [self.integrand.low, self.integrand.high]
-                .iter()
-                .any(|edge| (edge - low).abs() < 1e3 * width && edge.is_finite());
-            let flat = Panel::new(low, high, [bound / width / if is_jump { 2.0 } else { 1.0 }; POINTS]);
-            self.done.push(Panel {
-                error: bound * change.min(1.0),
-                is_break: is_empty || (is_jump && !is_at_edge),
-                ..flat
-            });
+        if is_negligible || resolution > 1.0 / 32.0 {
+            self.done.push(self.flat_panel(&seen, is_negligible));
             return Ok(());
         }
 
-        let nodes = panel::nodes(low, high);
+        let nodes = series::nodes(low, high);
         let mut logs = [first.1; POINTS];
         logs[POINTS - 1] = last.1;
         for index in 1..POINTS - 1 {
-            logs[index] = self.at(nodes[index])?;
+            logs[index] = if let Some(known) = &descent.logs { known.at(nodes[index]) } else { self.at(nodes[index])? };
         }
-        let mut panel = Panel::new(low, high, logs.map(density));
-        let misfit = seen.iter().map(|&(x, log)| (panel.density(x) - density(log)).abs()).fold(0.0, f64::max);
+        let rounding = 8.0 * f64::EPSILON * self.pilot.log_mass.abs();
+        if self.effort.interpolates && descent.logs.is_none() {
+            let allowed = 0.1 * self.effort.tolerance + rounding;
+            descent.logs = Some(Series::through(low, high, &logs)).filter(|fitted| {
+                fitted.roughness() < allowed && seen.iter().all(|&(x, log)| (fitted.at(x) - log).abs() < 5.0 * allowed)
+            });
+        }
+        let mut panel = Panel::new(low, high, logs.map(|log| self.density(log)));
+        let misfit = seen.iter().map(|&(x, log)| (panel.density(x) - self.density(log)).abs()).fold(0.0, f64::max);
         panel.error = panel.error.max(misfit * width / 10.0);
         let roughness = panel.error / panel.mass;
+        if let Some(fitted) = &descent.logs {
+            panel.source = [fitted.low, fitted.high];
+            panel.error += panel.mass * fitted.roughness();
+        }
         // Rounding, in x or in the formula, sets a floor that no splitting lowers.
-        let floor = (4.0 * resolution * change + 8.0 * f64::EPSILON * log_mass.abs()).min(3e-3);
-        let has_stalled = roughness < 1e-6 && roughness > 0.7 * parent_roughness;
+        let change = if first.1 == last.1 { 0.0 } else { (first.1 - last.1).abs() };
+        let floor = (4.0 * resolution * change).min(if change.is_finite() { 3e-3 } else { 0.0 }) + rounding.min(3e-3);
+        let has_stalled = roughness < 1e-6 && roughness > 0.5 * descent.roughness[0].max(descent.roughness[1]);
         if !panel.mass.is_finite() {
             return Err(Failure::Unresolved);
         } else if roughness <= self.effort.tolerance + floor || has_stalled {
             self.done.push(panel);
         } else {
+            descent.roughness = [roughness, descent.roughness[0]];
             self.queue.push((panel.error.to_bits(), self.rough.len()));
-            self.rough.push(Some(Rough { panel, seen: nodes.into_iter().zip(logs).collect() }));
+            self.rough.push(Some(Rough { panel, seen: nodes.into_iter().zip(logs).collect(), descent }));
         }
         Ok(())
     }
 
     fn refine(mut self) -> Result<Vec<Panel>, Failure> {
         while self.spent < self.effort.budget
-            && let Some(Rough { panel, seen }) = self.queue.pop().and_then(|(_, index)| self.rough[index].take())
+            && let Some(Rough { panel, seen, descent }) =
+                self.queue.pop().and_then(|(_, index)| self.rough[index].take())
         {
             // Pilot points are spaced by factors, so halving their count crosses many scales at once.
             let inside = self.pilot_points(panel.low, panel.high);
             let cut = if inside.len() > 1 { inside[inside.len() / 2] } else { seen[POINTS / 2] };
             let below = seen.iter().copied().filter(|point| point.0 < cut.0).chain([cut]);
             let above = [cut].into_iter().chain(seen.iter().copied().filter(|point| point.0 > cut.0));
-            self.fit(below.collect(), panel.error / panel.mass)?;
-            self.fit(above.collect(), panel.error / panel.mass)?;
+            self.fit(below.collect(), descent)?;
+            self.fit(above.collect(), descent)?;
         }
         let mut panels = std::mem::take(&mut self.done);
         panels.extend(self.rough.drain(..).flatten().map(|rough| rough.panel));
@@ -166,6 +211,9 @@ impl Surveyor<'_, '_> {
         let Some(tallest) = panels.iter().max_by(|a, b| a.values[0].total_cmp(&b.values[0])) else { return Ok(()) };
         let pole = if tallest.low.abs() < 1e-13 { 0.0 } else { tallest.low };
         let step = 1e5 * math::ulp(pole).max(1e-19);
+        if tallest.values[0] * self.pilot.scale < 1e3 && self.pilot.scale > 1e6 * step {
+            return Ok(());
+        }
         let is_inner = self.integrand.low < pole - 1e4 * step && pole + 1e4 * step < self.integrand.high;
         for side in [-step, step].into_iter().filter(|_| is_inner) {
             let [near, middle, far] =

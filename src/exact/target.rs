@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use super::marginal::Marginal;
-use super::pilot::{Effort, Failure, Integrand};
+use super::pilot::{COSTLY, Effort, Failure, Integrand};
 use super::survey::Survey;
+use super::table::Table;
 use super::{Estimate, lattice, plane};
 use crate::error::{Error, Known, Result};
 use crate::math::{self, Stream};
 use crate::model::{Coordinate, Machine, Model};
+use crate::numerals::number;
 
 #[derive(Clone, Debug)]
 pub struct Target {
@@ -16,6 +18,8 @@ pub struct Target {
     pub marginals: Known<Vec<Arc<Marginal>>>,
     /// Between two variables.
     pub correlation: Option<Known<Estimate>>,
+    /// For a costly density in one continuous variable.
+    pub(super) table: Option<Arc<Table>>,
 }
 
 /// The law of one coordinate with this log density.
@@ -51,21 +55,25 @@ fn starts(models: &[&Model]) -> Vec<Vec<f64>> {
     points
 }
 
+/// Places on one axis from which to search: the starts, and up to `most` numbers from the formula.
+pub(super) fn anchors(model: &Model, starts: &[Vec<f64>], axis: usize, most: usize) -> Vec<f64> {
+    let signed = model.landmarks.iter().flat_map(|&x| [x, -x]);
+    let mut landmarks: Vec<f64> = signed.filter(|&x| model.coordinates[axis].admits(x)).collect();
+    landmarks.sort_by(f64::total_cmp);
+    landmarks.dedup();
+    let thinned = landmarks.iter().step_by(landmarks.len().div_ceil(most.max(1)).max(1)).take(most);
+    starts.iter().map(|start| &start[axis]).chain(thinned).copied().collect()
+}
+
 impl Target {
     /// The target that `models` share. It is an error if it is undefined somewhere or has no integral.
     pub fn new(models: &[&Model]) -> Result<Self> {
-        const MOST_LANDMARKS: usize = 40;
         let model = models[0];
         let starts = starts(models);
         let mut machine = Machine::new(model);
         let solved = match &model.coordinates[..] {
             [coordinate] => {
-                let mut anchors: Vec<f64> =
-                    model.landmarks.iter().flat_map(|&x| [x, -x]).filter(|&x| coordinate.admits(x)).collect();
-                anchors.sort_by(f64::total_cmp);
-                anchors.dedup();
-                let thinned = anchors.iter().step_by(anchors.len().div_ceil(MOST_LANDMARKS).max(1));
-                let anchors: Vec<f64> = thinned.chain(starts.iter().map(|start| &start[0])).copied().collect();
+                let anchors = anchors(model, &starts, 0, 40);
                 let marginal = integrate(
                     coordinate,
                     &mut |x| machine.log_density_at(&[x]),
@@ -74,7 +82,11 @@ impl Target {
                     Effort::full(model.density_cost()),
                 );
                 marginal
-                    .map(|marginal| Self { marginals: Ok(vec![Arc::new(marginal)]), correlation: None })
+                    .map(|marginal| {
+                        let is_tabled = model.density_cost() > COSTLY && !coordinate.integer;
+                        let table = is_tabled.then(|| Arc::new(Table::new(&marginal)));
+                        Self { marginals: Ok(vec![Arc::new(marginal)]), correlation: None, table }
+                    })
                     .map_err(|failure| (0, Vec::new(), failure))
             }
             [_, _] => plane::solve(model, &starts),
@@ -89,7 +101,8 @@ impl Target {
             Err((axis, _, Failure::Diverges(toward))) => {
                 let name = &model.coordinates[axis].name;
                 let error = Error::new(format!(
-                    "the target does not integrate: its mass keeps growing as {name} approaches {toward}"
+                    "the target does not integrate: its mass keeps growing as {name} approaches {}",
+                    number(toward)
                 ));
                 Err(error
                     .at(&model.target_place)
@@ -102,21 +115,32 @@ impl Target {
     }
 
     pub fn unknown(reason: &str, model: &Model) -> Self {
-        Self { marginals: Err(reason.into()), correlation: (model.dimension() == 2).then(|| Err(reason.into())) }
+        Self {
+            marginals: Err(reason.into()),
+            correlation: (model.dimension() == 2).then(|| Err(reason.into())),
+            table: None,
+        }
     }
 
-    /// Whether a chain in one variable, with these sorted draws, found mass that quadrature missed.
+    /// Whether a chain, given by its states in each variable, found mass that quadrature missed.
     /// Draws can withdraw an exact value in this way, but never supply one.
-    pub fn misses(&self, model: &Model, sorted: &[f64]) -> bool {
-        let Ok([marginal]) = self.marginals.as_deref() else { return false };
+    pub fn misses(&self, model: &Model, chain: &[&[f64]]) -> bool {
+        let Ok(marginals) = &self.marginals else { return false };
         let mut machine = Machine::new(model);
-        let scale = if marginal.is_integer() { 1.0 } else { marginal.quantile(0.75) - marginal.quantile(0.25) };
-        let checked = (10_000_000 / model.density_cost().max(1)).clamp(100, 2_000);
-        sorted.iter().step_by(sorted.len().div_ceil(checked).max(1)).any(|&x| {
-            let density = math::exp(machine.log_density_at(&[x]) - marginal.log_normaliser);
-            density * scale > 1e-6
-                && density
-                    > 1.1 * marginal.pdf(x).max(marginal.pdf(x + 1e-9 * scale)).max(marginal.pdf(x - 1e-9 * scale))
+        let scale = |law: &Marginal| if law.is_integer() { 1.0 } else { law.quantile(0.75) - law.quantile(0.25) };
+        let scales: Vec<f64> = marginals.iter().map(|law| scale(law)).collect();
+        let checked = (1_000_000 / model.density_cost().max(1)).clamp(30, 1_000);
+        (0..chain[0].len()).step_by(chain[0].len().div_ceil(checked)).any(|step| {
+            let point: Vec<f64> = chain.iter().map(|states| states[step]).collect();
+            // Both are probabilities for a box of the target's own size.
+            let found = math::exp(machine.log_density_at(&point) - marginals[0].log_normaliser)
+                * scales.iter().product::<f64>();
+            let expected = marginals.iter().zip(&scales).zip(&point).map(|((law, &scale), &x)| {
+                scale * [x - 1e-9 * scale, x, x + 1e-9 * scale].map(|x| law.pdf(x)).into_iter().fold(0.0, f64::max)
+            });
+            // A joint density may rightly stand far above its marginals, where a ridge is narrow.
+            let (least, leeway) = if point.len() == 1 { (1e-6, 1.1) } else { (1e-3, 1e8) };
+            found > least && found > leeway * expected.fold(f64::INFINITY, f64::min)
         })
     }
 }

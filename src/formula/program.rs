@@ -44,6 +44,11 @@ pub struct Routine {
 }
 
 impl Routine {
+    /// Stands for a caller who puts the value of `node` in its register.
+    pub fn given(node: Node) -> Self {
+        Self { computed: HashSet::from([node]), ..Self::default() }
+    }
+
     /// The count of numbers that one run handles.
     pub fn cost(&self) -> usize {
         self.cost

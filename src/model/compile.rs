@@ -101,7 +101,7 @@ impl Model {
         let model = Self {
             updates: updates
                 .iter()
-                .map(|(parts, flows)| assemble_update(&mut assembler, parts, *flows, &density))
+                .map(|(parts, flows)| assemble_update(&mut assembler, parts, *flows, &density, log_density))
                 .collect(),
             starts: (starts.into_iter().zip(&sampler.starts))
                 .map(|((fixed, parts), given)| Start {
@@ -142,12 +142,19 @@ fn assemble_draws(assembler: &mut Assembler, parts: &[Part]) -> Vec<Draw> {
     parts.iter().cloned().map(draw).collect()
 }
 
-fn assemble_update(assembler: &mut Assembler, parts: &[Part], flows: Flows<Node>, density: &Routine) -> Update {
+fn assemble_update(
+    assembler: &mut Assembler,
+    parts: &[Part],
+    flows: Flows<Node>,
+    density: &Routine,
+    log_density: Node,
+) -> Update {
     let nodes: Vec<Node> = parts.iter().flat_map(|part| part.law.arguments()).collect();
     let arguments = assembler.routine(&nodes, &[]);
     let ratio = assembler.routine(&[flows.log_ratio], &[&arguments, density]);
-    let both_ways = assembler
-        .routine(&[flows.log_q, flows.log_q_back, flows.log_ratio, flows.log_ratio_back], &[&arguments, density]);
+    // These need the candidate's log density and nothing else from its routine, so a table can supply it.
+    let outputs = [flows.log_q, flows.log_q_back, flows.log_ratio, flows.log_ratio_back];
+    let both_ways = assembler.routine(&outputs, &[&arguments, &Routine::given(log_density)]);
     let flow_slots = flows.map(|node| assembler.slot(node).start);
     Update {
         coordinates: parts[0].coordinates.start..parts[parts.len() - 1].coordinates.end,

@@ -116,6 +116,13 @@ impl<'a> Machine<'a> {
         if is_inside { self.evaluate() } else { f64::NEG_INFINITY }
     }
 
+    /// Makes `point` the candidate, with a log density that is already known.
+    #[inline]
+    pub fn assume_log_density(&mut self, point: &[f64], log_density: f64) {
+        self.registers[self.model.log_density] = log_density;
+        self.set_candidate(0, point);
+    }
+
     /// The target's log density at the candidate of `update`, which is -∞ outside the support.
     #[inline]
     pub fn candidate_log_density(&mut self, update: &Update) -> Result<f64> {

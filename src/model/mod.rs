@@ -101,6 +101,11 @@ impl Model {
         self.density.cost()
     }
 
+    /// The same for the flows between a state and a candidate, once their log densities are known.
+    pub fn flows_cost(&self) -> usize {
+        self.updates[0].flows.cost()
+    }
+
     /// A point as an error message shows it.
     pub fn describe(&self, point: &[f64]) -> String {
         const MOST_SHOWN: usize = 12;

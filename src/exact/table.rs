@@ -1,0 +1,82 @@
+//! A costly log density, read from polynomials that are fitted wherever it is asked for.
+
+use std::sync::OnceLock;
+
+use super::marginal::Marginal;
+use super::series::{self, Series};
+use crate::math;
+
+const DEEPEST: usize = 12;
+
+/// A piece depends on its place alone, so the order in which threads ask changes no value.
+#[derive(Debug)]
+pub struct Table {
+    /// The target's panels, which already part its features.
+    pieces: Vec<Piece>,
+    centre: f64,
+    scale: f64,
+    /// The log density at the centre.
+    level: f64,
+}
+
+#[derive(Debug)]
+struct Piece {
+    low: f64,
+    high: f64,
+    fit: OnceLock<Fit>,
+}
+
+#[derive(Debug)]
+enum Fit {
+    Smooth(Series),
+    Halves(Box<[Piece; 2]>),
+    Rough,
+}
+
+impl Piece {
+    fn new(low: f64, high: f64) -> Self {
+        Self { low, high, fit: OnceLock::new() }
+    }
+}
+
+impl Table {
+    pub fn new(law: &Marginal) -> Self {
+        let pieces = law.panels().iter().map(|panel| Piece::new(panel.low, panel.high)).collect();
+        let scale = law.quantile(0.75) - law.quantile(0.25);
+        Self { pieces, centre: law.quantile(0.5), scale, level: law.log_normaliser - math::ln(scale) }
+    }
+
+    /// The value of `log_density` at `x`.
+    pub fn at(&self, x: f64, mut log_density: impl FnMut(f64) -> f64) -> f64 {
+        let index = self.pieces.partition_point(|piece| piece.high < x);
+        let mut place = self.pieces.get(index).filter(|piece| piece.low <= x).map(|piece| (piece, 0));
+        while let Some((piece, depth)) = place {
+            place = match piece.fit.get_or_init(|| self.fit(piece, depth, &mut log_density)) {
+                Fit::Smooth(series) => return series.at(x),
+                Fit::Halves(halves) => Some((&halves[usize::from(x > halves[0].high)], depth + 1)),
+                Fit::Rough => None,
+            };
+        }
+        log_density(x)
+    }
+
+    fn fit(&self, &Piece { low, high, .. }: &Piece, depth: usize, log_density: impl FnMut(f64) -> f64) -> Fit {
+        let logs = series::nodes(low, high).map(log_density);
+        let series = Series::through(low, high, &logs);
+        // Far below the peak, only the leading digits of a difference decide anything.
+        let drop = logs.iter().map(|log| (self.level - log).max(1.0)).fold(f64::INFINITY, f64::min);
+        // A likelihood with a kink at each datum never gets smooth, but the kinks are slight.
+        let allowed = if high - low < self.scale / 8.0 { 1e-5 } else { 1e-8 };
+        // Halving the logarithm of the distance crosses a vast piece in a few steps.
+        let stretch = |x: f64| math::log1p((x - self.centre).abs() / self.scale).copysign(x - self.centre);
+        let halfway = stretch(low).midpoint(stretch(high));
+        let middle = self.centre + self.scale * math::expm1(halfway.abs()).copysign(halfway);
+        if series.roughness() < allowed * drop + 64.0 * f64::EPSILON * self.level.abs() {
+            Fit::Smooth(series)
+        } else if depth < DEEPEST && low < middle && middle < high {
+            Fit::Halves(Box::new([Piece::new(low, middle), Piece::new(middle, high)]))
+        } else {
+            Fit::Rough
+        }
+    }
+}
