@@ -88,6 +88,21 @@ pub fn to_place(value: f64, place: i32) -> String {
     decimal(whole, place)
 }
 
+/// A number to so many significant digits, zeros included.
+pub fn padded(value: f64, digits: i32) -> String {
+    if value == 0.0 { "0".into() } else { to_place(value, magnitude(rounded(value, digits)) + 1 - digits) }
+}
+
+/// A number to the last place, down to 10^`finest`, at which all that its `error` allows rounds alike.
+pub fn held(value: f64, error: f64, finest: i32) -> String {
+    let coarsest = finest.max(magnitude(if value == 0.0 { 2.0 * error } else { value }) + i32::from(value == 0.0));
+    match (finest..=coarsest).find(|&place| to_place(value - error, place) == to_place(value + error, place)) {
+        Some(place) if value == 0.0 && place == finest => "0".into(),
+        Some(place) => to_place(value, place),
+        None => format!("about {}", significant(value, 1 + i32::from(error < 0.1 * value.abs()))),
+    }
+}
+
 pub fn count(value: usize) -> String {
     decimal(value as i64, 0)
 }
@@ -112,6 +127,17 @@ mod tests {
         assert_eq!(to_place(-12_251.0, 2), "−12,300");
         assert_eq!(to_place(1.234e-30, -32), "1.23×10⁻³⁰");
         assert_eq!(to_place(1e300, -2), "1×10³⁰⁰");
+    }
+
+    #[test]
+    fn only_the_digits_that_hold_are_written() {
+        assert_eq!(held(0.496_855, 1e-6, -4), "0.4969");
+        assert_eq!(held(0.429_54, 2e-5, -4), "0.430");
+        assert_eq!(held(0.496_855, 6e-4, -4), "0.50");
+        assert_eq!(held(12_210.0, 30.0, 2), "12,200");
+        assert_eq!(held(27.0, 9.0, 0), "about 30");
+        assert_eq!(held(0.0, 0.003, -4), "0.00");
+        assert_eq!(held(1_000_000.000_123, 1e-9, -6), "1,000,000.000123");
     }
 
     #[test]

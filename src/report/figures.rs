@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::functions::parse;
 use crate::analysis::Analysis;
 use crate::case::check_case_name;
 use crate::document::escape;
@@ -13,17 +14,17 @@ use crate::files::Files;
 
 const MOST_FIGURES: usize = 500;
 
-/// The arguments of `figure(...)`.
+const WORDING: [&str; 4] = ["caption", "note", "alt", "name"];
+
+/// The arguments of `figure(...)` that do not change the drawing.
 #[derive(Deserialize)]
-pub struct Call {
+struct Wording {
     /// Markdown in place of the usual caption.
     caption: Option<String>,
     /// Markdown after the caption.
     note: Option<String>,
     alt: Option<String>,
     name: Option<String>,
-    #[serde(flatten)]
-    request: Map<String, Value>,
 }
 
 /// One chapter's figures. Kept for another rendering of the same analysis, they are not drawn twice.
@@ -40,8 +41,10 @@ struct Drawing {
 
 impl Drawings {
     /// The markdown of a figure.
-    pub(super) fn add(&mut self, call: Call, analysis: &Analysis) -> Result<String> {
-        let request: Request = super::functions::parse(call.request.into())?;
+    pub(super) fn add(&mut self, arguments: Map<String, Value>, analysis: &Analysis) -> Result<String> {
+        let (wording, drawing): (Map<_, _>, _) =
+            arguments.into_iter().partition(|(key, _)| WORDING.contains(&key.as_str()));
+        let (call, request): (Wording, Request) = (parse(wording.into(), &[])?, parse(drawing.into(), &WORDING)?);
         let position = match self.0.iter().position(|drawing| drawing.request == request) {
             Some(position) => position,
             None if self.0.len() >= MOST_FIGURES => {

@@ -4,7 +4,7 @@ use tera::{Kwargs, State, Tera, TeraResult, Value};
 
 use super::functions::arguments;
 use super::lookup::UNAVAILABLE;
-use super::table::code;
+use super::tables::code;
 use super::typeset::number_to_tex;
 use crate::formula::name_to_tex;
 use crate::numerals::{significant, to_place};

@@ -12,7 +12,6 @@ use super::figures::Drawings;
 use super::lookup::{at, cell};
 use super::{tables, typeset};
 use crate::analysis::{Analysis, Quantity, RunAnalysis};
-use crate::document::escape;
 use crate::error::{Error, Result, Source, nearest};
 use crate::exact::Marginal;
 use crate::formula::{Compiler, Formula, Shape};
@@ -72,11 +71,11 @@ pub fn arguments<T: DeserializeOwned>(kwargs: &Kwargs) -> Result<T> {
         Ok(json) if !value.is_undefined() => Ok((key.to_string(), with_whole_numbers(json))),
         _ => Err(Error::new(format!("the value given for `{key}` is not defined"))),
     };
-    parse(kwargs.iter().map(argument).collect::<Result<Value>>()?)
+    parse(kwargs.iter().map(argument).collect::<Result<Value>>()?, &[])
 }
 
-/// Reads arguments, and words serde's complaints for a template's author.
-pub fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T> {
+/// Reads arguments, and words serde's complaints for a template's author. The function also takes `others`.
+pub fn parse<T: DeserializeOwned>(arguments: Value, others: &[&str]) -> Result<T> {
     serde_json::from_value(arguments).map_err(|error| {
         let message = error
             .to_string()
@@ -84,7 +83,11 @@ pub fn parse<T: DeserializeOwned>(arguments: Value) -> Result<T> {
             .replace("usize", "a whole number")
             .replace("f64", "a number");
         let mut quoted = message.split('`').skip(1).step_by(2);
-        match quoted.next().filter(|_| message.starts_with("unknown")).map(|name| (name, nearest(name, quoted))) {
+        match quoted
+            .next()
+            .filter(|_| message.starts_with("unknown"))
+            .map(|name| (name, nearest(name, quoted.chain(others.iter().copied()))))
+        {
             Some((name, Some(meant))) => {
                 Error::new(format!("unknown argument `{name}`")).hint(format!("did you mean `{meant}`?"))
             }
@@ -131,20 +134,8 @@ fn quantity(run: &RunAnalysis, name: Option<String>) -> Result<&Quantity> {
 fn verdicts(scope: &Scope, kwargs: &Kwargs) -> Result<tera::Value> {
     arguments!(kwargs => run: Option<String>, runs: Option<Vec<String>>);
     let names: Vec<String> = run.into_iter().chain(runs.into_iter().flatten()).collect();
-    let chosen = scope.analysis.select(&names)?;
-    let line = |alike: &[&RunAnalysis]| {
-        let labels: Vec<String> = alike.iter().map(|run| tables::label(scope.record(run))).collect();
-        format!(
-            "- {}: **{}**. {}\n",
-            labels.join("; "),
-            tables::verdict(scope.record(alike[0])),
-            escape(&alike[0].verdict_reason)
-        )
-    };
-    Ok(markdown(format!(
-        "\n\n{}\n",
-        chosen.chunk_by(|a, b| a.verdict_reason == b.verdict_reason).map(line).collect::<String>()
-    )))
+    let records: Vec<&Value> = scope.analysis.select(&names)?.into_iter().map(|run| scope.record(run)).collect();
+    Ok(markdown(tables::verdicts(&records)))
 }
 
 /// A number of a run or of one of its variables, from `section` of its results.
@@ -287,4 +278,16 @@ fn state(scope: &Scope, kwargs: &Kwargs) -> Result<tera::Value> {
             .hint("both are counted from 1")
     };
     Ok(plain(json!(state.ok_or_else(missing)?)))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_manual_lists_every_function() {
+        let manual = include_str!("../../docs/templates.md");
+        assert_eq!(
+            super::FUNCTIONS.iter().find(|(name, _)| !manual.contains(&format!("`{name}("))).map(|one| one.0),
+            None
+        );
+    }
 }

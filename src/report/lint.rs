@@ -12,6 +12,10 @@ use crate::error::{Error, Faults, Result, Source};
 
 const KEYWORDS: &str = "if elif else endif for in endfor set set_global endset and or not is true false True False none None \
     null break continue include endfilter endblock loop __tera_context";
+/// Ours, then tera's.
+const FILTERS: &str = "fixed percent number count tex symbol code safe default upper lower wordcount escape escape_html escape_xml \
+    newlines_to_br pluralize trim trim_start trim_end replace capitalize title truncate indent str int float length reverse split \
+    abs round first last nth join sort unique get values keys pairs group_by";
 const TERA_FUNCTIONS: [&str; 3] = ["range", "throw", "super"];
 /// Fields that a loop, a pair or an optional part of the results has, whether or not this context shows one.
 const OTHER_FIELDS: &str =
@@ -36,6 +40,11 @@ pub fn check(templates: &[&Arc<Source>], context: &Value) -> Result<()> {
     tags.iter().flatten().for_each(|tag| names.learn(tag));
     let mut faults = Faults::default();
     for (template, tags) in templates.iter().zip(&tags) {
+        let filters = tags.iter().flat_map(|tag| tag.windows(2)).filter(|pair| pair[0].is("|")).map(|pair| pair[1]);
+        for filter in filters.filter(|filter| !FILTERS.split_whitespace().any(|known| filter.is(known))) {
+            let error = Error::new(format!("there is no filter `{}`", filter.text)).at(&template.place(filter.span()));
+            faults.push(error.suggest(filter.text, FILTERS.split_whitespace()));
+        }
         for (path, after) in tags.iter().flat_map(|tag| paths(tag)) {
             if let Some((token, error, choices)) = names.fault(&path, after) {
                 let error = hint_at_tex(error.at(&template.place(token.span())), &template.text, token.span().start);

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::numerals::{magnitude, number_within, significant, to_place};
+use crate::numerals::{held, magnitude, padded, rounded, to_place};
 
 pub const UNAVAILABLE: &str = "not available";
 
@@ -47,8 +47,8 @@ pub fn cell(record: &Value, path: &[&str]) -> Cell {
     let plain = match *key {
         "rhat" => to_place(value, -3),
         "ess_bulk" | "ess_tail" | "burn_in" | "draws" | "steps" => to_place(value, 0),
-        "ks" => to_place(value, magnitude(value) - 1),
-        _ => spread.map_or_else(|| significant(value, 3), |spread| number_within(value, spread)),
+        "ks" => padded(value, 2),
+        _ => spread.map_or_else(|| padded(value, 3), |spread| to_place(value, magnitude(spread) - 2)),
     };
     let missing_error = note(&[parent, &["standard_error"]].concat()).filter(|_| matches!(*key, "mean" | "sd"));
     match (missing_error, at(record, parent)[format!("mcse_{key}")].as_f64()) {
@@ -56,7 +56,7 @@ pub fn cell(record: &Value, path: &[&str]) -> Cell {
             Cell { text: Some(plain), note: Some(format!("no standard error can be given: {reason}")) }
         }
         (None, Some(error)) if error > 0.0 => {
-            let place = magnitude(error) - 1;
+            let place = magnitude(rounded(error, 2)) - 1;
             let doubt = "the run has not converged, so the true error may be much larger";
             let note = (record["verdict"] == "not_converged").then(|| doubt.into());
             Cell { text: Some(format!("{}\u{a0}±\u{a0}{}", to_place(value, place), to_place(error, place))), note }
@@ -85,31 +85,11 @@ fn finest_place(key: &str, value: f64, spread: Option<f64>) -> i32 {
     }
 }
 
-/// Rounds so that the error is at most half of the last digit.
-fn held(value: f64, error: f64, finest: i32) -> String {
-    let sure = if error > 0.0 { magnitude(2.0 * error) + 1 } else { finest };
-    match value {
-        0.0 if sure <= finest => "0".into(),
-        _ if sure > magnitude(value) && sure > finest && value != 0.0 => format!("about {}", significant(value, 1)),
-        _ => to_place(value, sure.max(finest)),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;
 
     use super::*;
-
-    #[test]
-    fn only_the_digits_that_hold_are_written() {
-        assert_eq!(held(0.496_855, 1e-6, -4), "0.4969");
-        assert_eq!(held(0.496_855, 3e-4, -4), "0.497");
-        assert_eq!(held(0.496_855, 6e-4, -4), "0.50");
-        assert_eq!(held(12_240.0, 30.0, 2), "12,200");
-        assert_eq!(held(27.0, 9.0, 0), "about 30");
-        assert_eq!(held(1_000_000.000_123, 1e-9, -6), "1,000,000.000123");
-    }
 
     #[test]
     fn an_estimate_has_its_error_or_the_reason_for_having_none() {

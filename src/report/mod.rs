@@ -6,7 +6,6 @@ mod filters;
 mod functions;
 mod lint;
 mod lookup;
-mod table;
 mod tables;
 mod tags;
 mod typeset;

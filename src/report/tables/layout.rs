@@ -1,9 +1,9 @@
 //! A table as markdown, with the notes on its cells beneath it.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
-use super::lookup::Cell;
 use crate::document::escape;
+use crate::report::lookup::Cell;
 
 struct Column {
     heading: String,
@@ -15,13 +15,13 @@ struct Column {
 pub struct Table<'a, Row> {
     rows: &'a [Row],
     columns: Vec<Column>,
-    /// Why whole columns are missing.
-    omissions: IndexSet<String>,
+    /// The names of the columns that are missing, by the reason.
+    omissions: IndexMap<String, IndexSet<String>>,
 }
 
 impl<'a, Row> Table<'a, Row> {
     pub fn new(rows: &'a [Row]) -> Self {
-        Self { rows, columns: Vec::new(), omissions: IndexSet::new() }
+        Self { rows, columns: Vec::new(), omissions: IndexMap::new() }
     }
 
     /// A column of markdown. An empty one is left out.
@@ -49,12 +49,29 @@ impl<'a, Row> Table<'a, Row> {
     }
 
     /// A column of numbers. If it has none, its reasons stand for it.
-    pub fn numbers(mut self, heading: &str, cell: impl Fn(&Row) -> Cell) -> Self {
+    pub fn numbers(self, heading: &str, cell: impl Fn(&Row) -> Cell) -> Self {
+        self.add_numbers(heading, heading, cell)
+    }
+
+    /// A column such as "exact", which belongs to the one before it.
+    pub fn beside(self, heading: &str, cell: impl Fn(&Row) -> Cell) -> Self {
+        match self.columns.last().filter(|before| before.is_numeric) {
+            Some(before) => {
+                let name = format!("{heading} {}", before.heading);
+                self.add_numbers(heading, &name, cell)
+            }
+            None => self,
+        }
+    }
+
+    fn add_numbers(mut self, heading: &str, name: &str, cell: impl Fn(&Row) -> Cell) -> Self {
         let cells: Vec<Cell> = self.rows.iter().map(cell).collect();
         if cells.iter().any(|cell| cell.text.is_some()) {
             self.columns.push(Column { heading: heading.into(), is_numeric: true, cells });
         } else {
-            self.omissions.extend(cells.into_iter().filter_map(|cell| cell.note));
+            for reason in cells.into_iter().filter_map(|cell| cell.note) {
+                self.omissions.entry(reason).or_default().insert(name.into());
+            }
         }
         self
     }
@@ -75,7 +92,10 @@ impl<'a, Row> Table<'a, Row> {
         }
         let mut lines: Vec<String> =
             notes.iter().enumerate().map(|(index, note)| mark(index) + &sentence(note)).collect();
-        lines.extend(self.omissions.iter().map(|reason| sentence(&format!("some columns are left out: {reason}"))));
+        let omission = |(reason, names): (String, IndexSet<String>)| {
+            format!("The table has no {}: {}.", Vec::from_iter(names).join(" or "), escape(&reason))
+        };
+        lines.extend(self.omissions.into_iter().map(omission));
         format!("\n\n{text}\n{}\n\n", lines.join("<br>"))
     }
 }
@@ -89,10 +109,4 @@ fn mark(index: usize) -> String {
 fn sentence(clause: &str) -> String {
     let mut letters = clause.chars();
     escape(&letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect::<String>())
-}
-
-/// A name in the type used for code, unless it has signs that a code span in a table cannot hold.
-pub fn code(name: &str) -> String {
-    let is_plain = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || " _-./[]".contains(c));
-    if is_plain { format!("`{name}`") } else { escape(name) }
 }

@@ -1,0 +1,54 @@
+//! The table of a chain's first steps, with enough digits to check them by hand.
+
+use super::Chosen;
+use super::layout::Table;
+use crate::analysis::Step;
+use crate::error::{Error, Result};
+use crate::formula::name_to_tex;
+use crate::math::exp;
+use crate::numerals::{count, magnitude, padded, significant, to_place};
+use crate::report::lookup::Cell;
+
+pub fn steps(chosen: &Chosen) -> Result<String> {
+    const MOST_LINES: usize = 1_000;
+    const MOST_COORDINATES: usize = 4;
+    let analysis = chosen.only_run()?.analysis;
+    let (first, updates) = (chosen.first.unwrap_or(8), analysis.run.model.updates.len());
+    if first == 0 || first.saturating_mul(updates) > MOST_LINES {
+        return Err(Error::new(format!(
+            "`first` is {first}, but a table of steps has 1 to {} lines",
+            count(MOST_LINES)
+        )));
+    }
+    let steps = chosen.scope.analysis.first_steps(&analysis.run, 0, first)?;
+    let variables = analysis.variables();
+    // Five digits of the chain's range let a reader reproduce the ratio.
+    let place = |index: usize| match &variables[index].summary.sd {
+        _ if variables[index].integer => 0,
+        Ok(sd) if *sd > 0.0 => magnitude(*sd) - 4,
+        _ => -4,
+    };
+    let point = |step: &Step, point: &[f64]| {
+        let shown = if variables.len() > MOST_COORDINATES { step.coordinates.clone() } else { 0..variables.len() };
+        let mut numbers: Vec<String> =
+            shown.clone().take(MOST_COORDINATES).map(|index| to_place(point[index], place(index))).collect();
+        numbers.extend((shown.len() > MOST_COORDINATES).then(|| "…".into()));
+        Cell::from(if shown.len() > 1 { format!("({})", numbers.join(", ")) } else { numbers.concat() })
+    };
+    let updated = |step: &Step| {
+        if updates > 1 { format!("${}$", name_to_tex(&variables[step.coordinates.start].name)) } else { String::new() }
+    };
+    let ratio = |step: &Step| match exp(step.decision.log_ratio) {
+        ratio if (0.001..1_000.0).contains(&ratio) => padded(ratio, 4),
+        0.0 if step.decision.log_ratio.is_finite() => "almost 0".into(),
+        ratio => significant(ratio, 3),
+    };
+    let table = Table::new(&steps)
+        .groups("step", |step| step.number.to_string())
+        .words("update", updated)
+        .numbers("state", |step| point(step, &step.state))
+        .numbers("candidate", |step| point(step, &step.candidate))
+        .numbers("ratio", |step| ratio(step).into())
+        .numbers("$u$", |step| to_place(step.decision.uniform, -4).into());
+    Ok(table.words("decision", |step| if step.decision.accepted { "accept" } else { "reject" }.into()).markdown())
+}
