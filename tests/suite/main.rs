@@ -4,6 +4,7 @@ mod chapters;
 mod check;
 mod commands;
 mod diagnostics;
+mod figures;
 mod gallery;
 mod handouts;
 mod models;

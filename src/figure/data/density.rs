@@ -45,7 +45,10 @@ pub fn kernel_density(sorted: &[f64], range: [f64; 2], support: [f64; 2], effect
         if plain > 0.0 { plain * exp(linear / plain - 1.0) / bins.width() } else { 0.0 }
     };
     let shown = |edge: &usize| (range[0] - bins.width()..=range[1] + bins.width()).contains(&bins.edge(*edge));
-    (0..=CELLS).filter(shown).map(|edge| [bins.edge(edge), estimate(edge)]).collect()
+    // Eight points to a bandwidth make a smooth curve.
+    let edges: Vec<usize> = (0..=CELLS).filter(shown).collect();
+    let spaced = edges.iter().step_by((bandwidth as usize / 8).clamp(1, 4)).chain(edges.last());
+    spaced.map(|&edge| [bins.edge(edge), estimate(edge)]).collect()
 }
 
 fn normal_density(z: f64) -> f64 {

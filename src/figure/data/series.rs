@@ -13,7 +13,9 @@ pub fn envelope(states: &[f64], stride: usize) -> Vec<Point> {
     for (stretch, start) in states.chunks(length).zip((0..).step_by(length)) {
         let (mut lowest, mut highest) = ((0, stretch[0]), (0, stretch[0]));
         for (index, &state) in stretch.iter().enumerate().step_by(stride) {
-            if state < lowest.1 {
+            if lowest.1.is_nan() {
+                (lowest, highest) = ((index, state), (index, state));
+            } else if state < lowest.1 {
                 lowest = (index, state);
             } else if state > highest.1 {
                 highest = (index, state);
@@ -50,6 +52,7 @@ mod tests {
     fn a_long_trace_keeps_its_ends_and_extremes() {
         let mut states = vec![0.0; 1_000_000];
         (states[123_456], states[123_457]) = (9.0, -7.0);
+        states[123_000..123_400].fill(f64::NAN);
         let points = envelope(&states, 1);
         assert!(points.len() <= 2 * STRETCHES + 2);
         for point in [[1.0, 0.0], [123_457.0, 9.0], [123_458.0, -7.0], [1e6, 0.0]] {

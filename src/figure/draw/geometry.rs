@@ -73,7 +73,7 @@ fn squared_gap(point: Point, from: Point, to: Point) -> f64 {
 }
 
 /// The outline of all that a line from left to right touches, in columns `width` wide and on whole pixels. It looks
-/// like the line drawn with a pen that wide, at a cost that does not grow with the number of points.
+/// like the line drawn with a pen twice that wide, at a cost that does not grow with the number of points.
 pub fn silhouette(points: &[Point], width: f64) -> Vec<Point> {
     let column = |x: f64| (x / width).max(0.0) as usize;
     let (Some(first), Some(last)) = (points.first(), points.last()) else { return Vec::new() };
@@ -93,6 +93,10 @@ pub fn silhouette(points: &[Point], width: f64) -> Vec<Point> {
             touch(border - 1, y);
             touch(border, y);
         }
+    }
+    // A pen of one column would make a lone excursion too faint to see.
+    for column in (1..spans.len()).rev() {
+        spans[column] = [spans[column][0].min(spans[column - 1][0]), spans[column][1].max(spans[column - 1][1])];
     }
     let edge = |side: usize, pen: f64| {
         spans.iter().zip(first..first + spans.len()).flat_map(move |(span, column)| {
@@ -129,7 +133,7 @@ mod tests {
     fn a_silhouette_reaches_a_single_spike() {
         let line: Vec<Point> = (0..1000).map(|i| [f64::from(i) / 100.0, if i == 555 { 90.0 } else { 10.0 }]).collect();
         let outline = silhouette(&line, 2.0);
-        assert_eq!(outline[2..4], [[4.0, 91.0], [6.0, 91.0]]);
+        assert_eq!(outline[2..4], [[4.0, 91.0], [8.0, 91.0]]);
         assert_eq!(outline.len(), 8);
     }
 }

@@ -129,6 +129,8 @@ impl<'a> Arranger<'a> {
     /// Chooses the ticks, and gives each column's left edge and the width of all.
     fn columns(&mut self) -> (Vec<f64>, f64) {
         let (size, height, count) = (self.tick_size, self.grid.panel_height, self.grid.columns);
+        // The two axes of a square panel should get the same ticks.
+        let x_share = if self.grid.is_square { 8.0 } else { 14.0 };
         for cell in &mut self.cells {
             cell.set_ticks(1, ticks::choose(&cell.panel.y, height, |_| (1.4 * size).max(height / 8.0)));
         }
@@ -141,7 +143,7 @@ impl<'a> Arranger<'a> {
         // The numbers at the ends of an x axis stick out, which leaves a little less than this width.
         let width = shared(before.iter().sum::<f64>() + GAP * count as f64);
         for cell in &mut self.cells {
-            let room = |label: &str| (font::width(label, size) + 1.3 * size).max(width / 14.0);
+            let room = |label: &str| (font::width(label, size) + 1.3 * size).max(width / x_share);
             cell.set_ticks(0, ticks::choose(&cell.panel.x, width, room));
         }
         let mut after = Vec::new();
@@ -207,20 +209,29 @@ fn place_legend<'a>(grid: &'a Grid, left: f64, layout: &mut Layout<'a>) {
     const SIZE: f64 = TICK_SIZE + 2.0;
     const LINE: f64 = 1.5 * SIZE;
     const TEXT_INDENT: f64 = KEY_WIDTH + 14.0;
-    let mut x = left;
+    let mut entries: Vec<(&Layer, (String, f64))> = Vec::new();
     for layer in grid.panels().flat_map(|panel| &panel.layers) {
-        if layer.name.is_empty() || layout.keys.iter().any(|(known, _)| known.name == layer.name) {
-            continue;
+        if !layer.name.is_empty() && entries.iter().all(|(known, _)| known.name != layer.name) {
+            entries.push((layer, font::fit(&layer.name, "", SIZE, WIDTH - MARGIN - left - TEXT_INDENT)));
         }
-        let (text, size) = font::fit(&layer.name, "", SIZE, WIDTH - MARGIN - left - TEXT_INDENT);
-        let width = font::width(&text, size);
-        if layout.keys.is_empty() || x + TEXT_INDENT + width > WIDTH - MARGIN {
-            x = left;
+    }
+    let text_widths: Vec<f64> = entries.iter().map(|(_, (text, size))| font::width(text, *size)).collect();
+    let column_widths = |columns: usize| -> Vec<f64> {
+        let widest = |column| largest(text_widths.iter().copied().skip(column).step_by(columns));
+        (0..columns).map(|column| (TEXT_INDENT + widest(column) + 1.5 * GAP).round()).collect()
+    };
+    let fits = |columns: &usize| left + column_widths(*columns).iter().sum::<f64>() - 1.5 * GAP <= WIDTH - MARGIN;
+    let widths = column_widths((1..=entries.len()).map(|lines| entries.len().div_ceil(lines)).find(fits).unwrap_or(1));
+    for (index, ((layer, text), width)) in entries.into_iter().zip(&text_widths).enumerate() {
+        let column = index % widths.len();
+        if column == 0 {
             layout.height += LINE;
         }
-        let y = (layout.height - 0.6 * LINE).round();
+        let (x, y) = (left + widths[..column].iter().sum::<f64>(), (layout.height - 0.6 * LINE).round());
         layout.keys.push((layer, [x, y]));
-        layout.labels.push(Label::new((text, size), [x + TEXT_INDENT + width / 2.0, y], false));
-        x = (x + TEXT_INDENT + width + 1.5 * GAP).round();
+        layout.labels.push(Label::new(text, [x + TEXT_INDENT + width / 2.0, y], false));
+    }
+    if !layout.keys.is_empty() {
+        layout.height += 0.5 * MARGIN;
     }
 }

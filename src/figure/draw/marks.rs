@@ -12,7 +12,7 @@ use super::Drawn;
 use super::geometry::{clip, silhouette, simplify};
 use super::scene::{Paint, Scene, zoomed};
 use crate::figure::data::extent;
-use crate::figure::model::{Axis, Mark, Point, Symbol};
+use crate::figure::model::{Axis, Mark, Point, Scale, Symbol};
 use crate::figure::theme::{Colour, PAPER, Pen};
 
 /// How far a drawn line may stray from its data, in pixels.
@@ -120,19 +120,20 @@ impl<C: CoordTranslate<From = (f64, f64)>> Canvas<'_, '_, C> {
         let inside = |point: &&Point| (0..2).all(|axis| (-0.5..=self.size[axis] + 0.5).contains(&point[axis]));
         let stride = if symbol == Symbol::Speck { self.coarseness } else { 1 };
         let style = rgba(colour).filled();
+        // Symbols shrink in a small panel, but by less than it does.
+        let scale = if self.axes[0].scale == Scale::Bare { 1.0 } else { (self.size[0] / 900.0).sqrt().clamp(0.6, 1.0) };
+        let sized = |pixels: f64| zoomed(scale * pixels);
         let diamond = |[x, y]: Point, r: f64| vec![(x - r, y), (x, y + r), (x + r, y), (x, y - r)];
         points.iter().filter(inside).step_by(stride).try_for_each(|&point| {
             let centre: (f64, f64) = point.into();
             match symbol {
-                Symbol::Speck => self.area.draw(&Circle::new(centre, zoomed(3.5), style)),
-                Symbol::Dot => self.area.draw(&Circle::new(centre, zoomed(6.0), style)),
+                Symbol::Speck => self.area.draw(&Circle::new(centre, sized(4.0), style)),
+                Symbol::Dot => self.area.draw(&Circle::new(centre, sized(6.0), style)),
                 Symbol::Disc => self.area.draw(&Circle::new(centre, zoomed(10.0), style)),
-                Symbol::Cross => {
-                    self.area.draw(&Cross::new(centre, zoomed(7.0), style.stroke_width(zoomed(3.0) as u32)))
-                }
+                Symbol::Cross => self.area.draw(&Cross::new(centre, sized(7.0), style.stroke_width(sized(3.0) as u32))),
                 Symbol::Diamond => {
-                    self.area.draw(&Polygon::new(diamond(point, 18.0), rgba(PAPER)))?;
-                    self.area.draw(&Polygon::new(diamond(point, 14.0), style))
+                    self.area.draw(&Polygon::new(diamond(point, scale * 21.0), rgba(PAPER)))?;
+                    self.area.draw(&Polygon::new(diamond(point, scale * 17.0), style))
                 }
             }
         })

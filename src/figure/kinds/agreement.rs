@@ -9,9 +9,9 @@ use crate::error::Result;
 use crate::exact::Marginal;
 use crate::figure::Figure;
 use crate::figure::data::{cumulative, curve, extent, order_statistic, padded, sorted_finite, spaced};
-use crate::figure::model::{Axis, Mark, Panel, Point, Scale, Symbol, drawable};
+use crate::figure::model::{Axis, Mark, Point, Scale, Symbol, drawable};
 use crate::figure::theme::{DRAWS, DRAWS_BROAD, Pen};
-use crate::numerals::{number, number_within};
+use crate::numerals::number;
 
 pub fn ecdf(selection: &Selection) -> Result<Figure> {
     let selection = selection.for_panels();
@@ -29,7 +29,8 @@ pub fn ecdf(selection: &Selection) -> Result<Figure> {
         layers.extend(subject.target().map(|law| Mark::Line(exact(law), target).named("target")));
         let predicted = Pen { width: 4.0, ..Pen::PREDICTED };
         layers.extend(subject.predicted().map(|law| Mark::Line(exact(law), predicted).named(PREDICTED)));
-        Panel::new(subject.axis(range), Axis::new("cumulative probability", Scale::Linear, [-0.02, 1.02]), layers)
+        let label = if subjects.len() > 6 { "CDF" } else { "cumulative probability" };
+        subject.panel(subject.axis(range), Axis::new(label, Scale::Linear, [-0.02, 1.02]), layers)
     };
     let opening = format!("Empirical CDF of {}{}", selection.draws_of(), against_laws(&subjects, "CDF"));
     let finding = |subject: &Subject| match subject.target() {
@@ -79,7 +80,7 @@ pub fn qq(selection: &Selection) -> Result<Figure> {
         layers.insert(0, Mark::Dots(pairs, Symbol::Dot, DRAWS).named("percentiles 1 to 99"));
         let sources = if subject.target().is_some() { ["target", "draws"] } else { ["first half", "second half"] };
         let [x, y] = sources.map(|source| Axis::new(format!("{}, {source}", subject.label), subject.scale(), range));
-        Panel::new(x, y, layers)
+        subject.panel(x, y, layers)
     };
     let compared = match subjects.iter().filter(|subject| subject.target().is_some()).count() {
         0 => ": the second half of each chain against the first",
@@ -89,8 +90,10 @@ pub fn qq(selection: &Selection) -> Result<Figure> {
     let opening = format!("Quantiles of {}{compared}", selection.draws_of());
     let finding = |subject: &Subject| {
         let pairs = quantile_pairs(subject);
-        let scale = pairs[98][0] - pairs[0][0];
-        let show = |side: usize| super::listed([4, 49, 94].map(|at| number_within(pairs[at][side], scale)));
+        if pairs.iter().flatten().any(|quantile| quantile.is_nan()) {
+            return "there are too few finite draws to compare".into();
+        }
+        let show = |side: usize| super::listed([4, 49, 94].map(|at| subject.show(pairs[at][side])));
         format!("the 5th, 50th and 95th percentiles are {}, against {}", show(1), show(0))
     };
     Ok(selection.figure(

@@ -5,10 +5,11 @@ use crate::figure::data::{extent, order_statistic, padded};
 use crate::figure::model::{Axis, Panel, Point, Scale, drawable};
 
 /// Nearly all of a law, but not so much of a heavy tail that the body is squeezed to a spike.
-pub fn bulk(quantile: impl Fn(f64) -> f64) -> [f64; 2] {
+pub fn bulk(quantile: impl Fn(f64) -> f64, integer: bool) -> [f64; 2] {
     let between = |tail: f64| [quantile(tail), quantile(1.0 - tail)];
     let [low, high] = between(0.1);
-    let compact = |range: &[f64; 2]| range[1] - range[0] <= 5.0 * (high - low);
+    let always_fits = if integer { 30.0 } else { 0.0 };
+    let compact = |range: &[f64; 2]| range[1] - range[0] <= (5.0 * (high - low)).max(always_fits);
     [0.0005, 0.002, 0.005, 0.01].into_iter().map(between).find(compact).unwrap_or_else(|| between(0.025))
 }
 
@@ -43,13 +44,12 @@ pub fn from_zero(label: &str, top: f64) -> Axis {
 }
 
 pub fn step_axis(last: usize) -> Axis {
-    Axis::new("step", Scale::Integer, [0.0, last as f64])
+    Axis::new("step number", Scale::Integer, [0.0, last as f64])
 }
 
-/// Gives one y axis to the panels of a variable, so that they can be compared. A panel far out of scale with the
-/// rest keeps its own.
-pub fn share_y(panels: &mut [Panel], subjects: &[Subject]) {
-    const FURTHEST: f64 = 3.0;
+/// Gives one y axis to the panels of a variable, so that they can be compared. A panel more than `furthest` times
+/// as tall as the typical one keeps its own.
+pub fn share_y(panels: &mut [Panel], subjects: &[Subject], furthest: f64) {
     let width = |[low, high]: [f64; 2]| high - low;
     let ranges: Vec<[f64; 2]> = panels.iter().map(|panel| panel.y.range()).collect();
     for ((panel, subject), &own) in panels.iter_mut().zip(subjects).zip(&ranges) {
@@ -57,10 +57,10 @@ pub fn share_y(panels: &mut [Panel], subjects: &[Subject]) {
         let mut kin: Vec<[f64; 2]> = kin.map(|(&range, _)| range).collect();
         let mut widths: Vec<f64> = kin.iter().copied().map(width).collect();
         widths.sort_by(f64::total_cmp);
-        let widest = FURTHEST * order_statistic(&widths, 0.49);
+        let widest = furthest * order_statistic(&widths, 0.49);
         kin.retain(|&range| width(range) <= widest);
         let shared = extent(kin.into_iter().flatten());
-        if width(own) <= widest && width(shared) <= 2.0 * widest {
+        if width(own) <= widest && width(shared) <= 2.0 * widest && width(shared) <= 2.0 * furthest * width(own) {
             panel.y = Axis::new(panel.y.label.clone(), panel.y.scale, shared);
         }
     }
@@ -74,8 +74,9 @@ mod tests {
 
     #[test]
     fn a_heavy_tail_is_cut_sooner_than_a_light_one() {
-        assert_eq!(bulk(|p| p), [0.0005, 0.9995]);
-        let [low, high] = bulk(|p| tan(std::f64::consts::PI * (p - 0.5)));
+        assert_eq!(bulk(|p| p, false), [0.0005, 0.9995]);
+        let [low, high] = bulk(|p| tan(std::f64::consts::PI * (p - 0.5)), false);
+        assert_eq!(bulk(|p| if p < 0.99 { 0.0 } else { 3.0 }, true), [0.0, 3.0]);
         assert!((high - 12.706).abs() < 1e-3 && (low + high).abs() < 1e-9);
     }
 

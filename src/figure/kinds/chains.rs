@@ -10,7 +10,7 @@ use crate::figure::Figure;
 use crate::figure::data::{extent, log_spaced_counts, rank_shares};
 use crate::figure::model::{Axis, Grid, Mark, Panel, Point, Scale, Symbol};
 use crate::figure::theme::{DRAWS, DRAWS_AREA, MOST_SERIES, Pen, series_colour};
-use crate::numerals::{count, number, number_within};
+use crate::numerals::{count, number, to_place};
 
 /// A lone chain is compared with itself, in this many parts.
 const PARTS: usize = 4;
@@ -40,7 +40,11 @@ pub fn rank(selection: &Selection) -> Result<Figure> {
     let panel = |subject: &Subject, top: f64, mut layers: Vec<_>| {
         layers.push(Mark::Level(even, Pen::GUIDE).named("perfect mixing"));
         let x = Axis::new(format!("rank of {} (%)", subject.label), Scale::Linear, [0.0, 100.0]);
-        Panel::new(x, from_zero("share of draws (%)", top.max(1.3 * even)), layers)
+        subject.panel(
+            x,
+            from_zero(if subjects.len() > 12 { "share (%)" } else { "share of draws (%)" }, top.max(1.3 * even)),
+            layers,
+        )
     };
     let grid = if let ([subject], [chains]) = (&subjects[..], &histograms[..]) {
         let panels = chains.iter().map(|(name, heights)| {
@@ -60,10 +64,14 @@ pub fn rank(selection: &Selection) -> Result<Figure> {
             panel(subject, spread(chains)[1], lines.collect())
         });
         let mut panels: Vec<Panel> = overlaid.collect();
-        share_y(&mut panels, &subjects);
+        share_y(&mut panels, &subjects, 3.0);
         selection.grid(panels)
     };
-    let parts = if subjects.iter().all(|subject| subject.states.len() == 1) { "quarter of the chain" } else { "chain" };
+    let parts = match subjects.iter().filter(|subject| subject.states.len() == 1).count() {
+        0 => "chain",
+        all if all == subjects.len() => "quarter of the chain",
+        _ => "chain, or quarter of a lone chain,",
+    };
     let opening = format!("Rank plot of {}", selection.draws_of());
     let remarks = format!(
         " Each {parts} is ranked among all the draws, and good mixing makes every histogram level.{}",
@@ -95,22 +103,24 @@ pub fn rhat(selection: &Selection) -> Result<Figure> {
             Mark::Line(curve.clone(), Pen::DRAWS).unnamed(),
             Mark::Dots(curve.clone(), Symbol::Dot, DRAWS).unnamed(),
         ];
-        Panel::new(x, y, layers).noted(
-            curve.is_empty().then_some(subject.quantity.summary.rhat.clone().err().unwrap_or("too few moves".into())),
-        )
+        Panel::new(x, y, layers).noted(curve.is_empty().then(|| why_no_rhat(subject)))
     };
     let mut panels: Vec<Panel> = subjects.iter().zip(&curves).map(panel).collect();
-    share_y(&mut panels, &subjects);
+    share_y(&mut panels, &subjects, 3.0);
     let opening = format!("R-hat of {}, against the number of draws", selection.draws_of());
-    let findings = curves.iter().map(|curve| match (curve.first(), curve.last()) {
+    let findings = subjects.iter().zip(&curves).map(|(subject, curve)| match (curve.first(), curve.last()) {
         (Some(first), Some(last)) => {
             let [from, to] =
-                [first, last].map(|[n, rhat]| format!("{} at {} draws", number_within(*rhat, 0.1), count(*n as usize)));
+                [first, last].map(|[n, rhat]| format!("{} at {} draws", to_place(*rhat, -3), count(*n as usize)));
             format!("it goes from {from} to {to}")
         }
-        _ => "there are too few moves to compute it".into(),
+        _ => format!("there is no R-hat: {}", why_no_rhat(subject)),
     });
     Ok(selection.figure(selection.grid(panels), &opening, "", &subjects, findings))
+}
+
+fn why_no_rhat(subject: &Subject) -> String {
+    subject.quantity.summary.rhat.clone().err().unwrap_or_else(|| "too few moves".into())
 }
 
 fn rhat_curve(subject: &Subject) -> Vec<Point> {

@@ -1,6 +1,6 @@
 //! The target of two variables, as contours that enclose known shares of its mass.
 
-use super::axes::{bulk, framed};
+use super::axes::framed;
 use super::listed;
 use super::subject::Subject;
 use crate::figure::data::{Surface, padded};
@@ -23,7 +23,8 @@ pub fn contours(pair: [&Subject; 2], ranges: [[f64; 2]; 2], colour: Colour) -> O
         Surface::new(ranges, |[x, y]| machine.log_density_at(&if pair[0].position == 0 { [x, y] } else { [y, x] }))
     };
     // The levels need the target's mass on their grid, whatever part of it the panel shows.
-    let whole = [0, 1].map(|axis| framed(padded(bulk(|p| laws[axis].quantile(p)), 0.15), pair[axis]));
+    let bulks = [pair[0].target_bulk()?, pair[1].target_bulk()?];
+    let whole = [0, 1].map(|axis| framed(padded(bulks[axis], 0.15), pair[axis]));
     let outside: f64 = laws.iter().zip(whole).map(|(law, [low, high])| law.cdf(low) + law.split(high).1).sum();
     // A contour that reaches the mass beyond the grid would be misplaced.
     let shares: Vec<f64> = SHARES.into_iter().filter(|share| 1.0 - share > 3.0 * outside).collect();

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::figure::Figure;
 use crate::figure::data::{Bins, extent, kernel_density, total};
 use crate::figure::model::{Grid, Layer, Mark, Panel, Point, Symbol};
-use crate::figure::theme::{DRAWS_AREA, Pen, SHADE};
+use crate::figure::theme::{ACCENT, DRAWS_AREA, Pen, SHADE};
 use crate::math::pow;
 use crate::numerals::number;
 
@@ -18,7 +18,7 @@ pub fn histogram(selection: &Selection) -> Result<Figure> {
     let selection = selection.for_panels();
     let subjects = selection.subjects()?;
     let mut panels: Vec<Panel> = subjects.iter().map(|subject| histogram_panel(subject, &subjects)).collect();
-    share_y(&mut panels, &subjects);
+    share_y(&mut panels, &subjects, 3.0);
     let opening = format!("Histogram of {}{}", selection.draws_of(), against_laws(&subjects, "density"));
     let hidden = panels.iter().zip(&subjects).map(|(panel, subject)| share_outside(subject, panel.x.range()));
     let mut remarks = not_finite(&subjects).to_owned();
@@ -89,7 +89,7 @@ pub fn histogram_panel(subject: &Subject, subjects: &[Subject]) -> Panel {
             layers.push(law_mark(curve, subject, pen, symbol).named(name));
         }
     }
-    Panel::new(subject.axis(bins.range), from_zero(subject.density_name(), top), layers)
+    subject.panel(subject.axis(bins.range), from_zero(subject.density_name(), top), layers)
 }
 
 /// One panel for each variable, with a curve for each run.
@@ -109,6 +109,7 @@ pub fn density(selection: &Selection) -> Result<Figure> {
 
 fn density_panel(runs: &[&Subject], range: [f64; 2]) -> Panel {
     let first = runs[0];
+    let is_only_wrong = runs.iter().filter_map(|subject| subject.predicted()).count() == 1;
     let (mut under, mut over, mut top) = (Vec::<Layer>::new(), Vec::new(), 0.0_f64);
     for (position, subject) in runs.iter().enumerate() {
         let same_target = |other: &&Subject| other.run.model.target_key == subject.run.model.target_key;
@@ -129,13 +130,16 @@ fn density_panel(runs: &[&Subject], range: [f64; 2]) -> Panel {
             top = top.max(subject.peak(&curve));
             let (pen, name) = match runs.len() {
                 1 => (Pen::PREDICTED, PREDICTED.into()),
-                _ => (Pen::thin(Pen::series(position).colour), format!("predicted for {}", subject.run_title)),
+                _ => (
+                    Pen { width: 2.5, ..Pen::thin(if is_only_wrong { ACCENT } else { Pen::series(position).colour }) },
+                    format!("predicted for {}", subject.run_title),
+                ),
             };
             over.push(law_mark(curve, subject, pen, Symbol::Cross).named(name));
         }
     }
     under.append(&mut over);
-    Panel::new(first.axis(first.with_room(range)), from_zero(first.density_name(), top), under)
+    first.panel(first.axis(first.with_room(range)), from_zero(first.density_name(), top), under)
 }
 
 fn estimate(subject: &Subject, range: [f64; 2]) -> Vec<Point> {

@@ -6,7 +6,6 @@ use super::alt_text;
 use super::axes::value_range;
 use super::contours::contours;
 use super::distribution::{histogram_panel, not_finite};
-use super::hundredths;
 use super::selection::{MOST_PANELS, Selection};
 use super::subject::Subject;
 use crate::diagnostics::correlations;
@@ -15,7 +14,7 @@ use crate::figure::Figure;
 use crate::figure::data::total;
 use crate::figure::model::{Axis, Grid, Mark, Panel, Point, Scale, Symbol};
 use crate::figure::theme::{DRAWS, INK};
-use crate::numerals::count;
+use crate::numerals::{count, to_place};
 
 const MOST_VARIABLES: usize = 5;
 /// In a panel, and in a figure.
@@ -50,7 +49,7 @@ pub fn pairs(selection: &Selection) -> Result<Figure> {
     };
     let mut caption = format!("{opening}.");
     if subjects.iter().any(|subject| total(&subject.draws()) > most) {
-        caption += &format!(" A scatter plot shows {} evenly spaced draws.", count(most));
+        caption += &format!(" A scatter plot shows at most {} evenly spaced draws.", count(most));
     }
     if subjects.iter().any(|subject| subject.integer) {
         caption += " Whole numbers are jittered.";
@@ -59,7 +58,7 @@ pub fn pairs(selection: &Selection) -> Result<Figure> {
     let findings = pairs.iter().map(|&[a, b]| {
         let names = format!("{} and {}", a.label, b.label);
         let finding = match &correlations(&[a.draws(), b.draws()])[0][1] {
-            Ok(correlation) => format!("the correlation of {names} is {}", hundredths(*correlation)),
+            Ok(correlation) => format!("the correlation of {names} is {}", to_place(*correlation, -2)),
             Err(reason) => format!("there is no correlation of {names}: {reason}"),
         };
         (if selection.runs.len() > 1 { a.run_title.clone() } else { String::new() }, finding)
@@ -98,7 +97,7 @@ fn scatter(pair: [&Subject; 2], ranges: [[f64; 2]; 2], most: usize) -> Panel {
             |axis: usize| if pair[axis].integer { 0.6 * ((index as f64 * JITTER[axis]).fract() - 0.5) } else { 0.0 };
         [0, 1].map(|axis| draws[axis][at / length][at % length] + jitter(axis))
     };
-    let opacity = if all > 300 { 30 } else { 80 };
+    let opacity = if all > 300 { 35 } else { 80 };
     let points = Mark::Dots((0..most.min(all)).map(point).collect(), Symbol::Speck, DRAWS.with_opacity(opacity));
     let layers = [points.unnamed()].into_iter().chain(contours(pair, ranges, INK)).collect();
     Panel::new(pair[0].axis(ranges[0]), pair[1].axis(ranges[1]), layers)

@@ -1,6 +1,5 @@
 //! How long a chain remembers: its autocorrelation, and how soon it forgets its start.
 
-use super::hundredths;
 use super::selection::Selection;
 use super::subject::Subject;
 use super::{alt_text, listed};
@@ -11,8 +10,8 @@ use crate::exact::{BurnInCurve, Estimate, SETTLED};
 use crate::figure::Figure;
 use crate::figure::data::{extent, order_statistic, padded, total};
 use crate::figure::model::{Axis, Grid, Mark, Panel, Point, Scale, Symbol};
-use crate::figure::theme::{AXIS, DRAWS_BROAD, Pen};
-use crate::numerals::{count, magnitude, number, rounded};
+use crate::figure::theme::{AXIS, DRAWS_BROAD, INK, Pen};
+use crate::numerals::{count, magnitude, number, to_place};
 
 /// Each exact lag costs a product with the kernel, so the curve stops after this many steps.
 const MOST_EXACT_LAGS: usize = 10_000;
@@ -50,13 +49,13 @@ impl Correlations {
             Err(reason) => return format!("there is no autocorrelation: {reason}"),
         };
         let exact =
-            self.exact.as_ref().map(|exact| format!(" (exactly, {})", hundredths(exact[1]))).unwrap_or_default();
+            self.exact.as_ref().map(|exact| format!(" (exactly, {})", to_place(exact[1], -2))).unwrap_or_default();
         let later = match seen.iter().position(|correlation| correlation.abs() < SMALL) {
             Some(1) => String::new(),
             Some(lag) => format!(" and is first within {SMALL} of zero at lag {}", count(lag)),
-            None => format!(" and {} at lag {}", hundredths(seen[seen.len() - 1]), count(seen.len() - 1)),
+            None => format!(" and {} at lag {}", to_place(seen[seen.len() - 1], -2), count(seen.len() - 1)),
         };
-        format!("it is {} at lag 1{exact}{later}", hundredths(seen[1]))
+        format!("it is {} at lag 1{exact}{later}", to_place(seen[1], -2))
     }
 }
 
@@ -64,7 +63,12 @@ pub fn autocorrelation(selection: &Selection) -> Result<Figure> {
     let selection = selection.for_panels();
     let subjects = selection.subjects()?;
     let longest = subjects.iter().map(|subject| subject.draws()[0].len()).max().unwrap_or(0);
-    let lags = selection.request.lags.unwrap_or_else(|| suited_lags(&subjects)).min(longest - 1).max(1);
+    let lags = selection
+        .request
+        .lags
+        .unwrap_or_else(|| suited_lags(&subjects).min((longest / 3).max(10)))
+        .min(longest - 1)
+        .max(1);
     let all: Vec<Correlations> = subjects.iter().map(|subject| Correlations::new(subject, lags)).collect();
     let values = all.iter().flat_map(|one| one.seen.iter().chain(&one.exact).flatten().copied());
     let y = Axis::new("autocorrelation", Scale::Linear, padded([extent(values.chain([0.0]))[0], 1.0], 0.04));
@@ -78,6 +82,9 @@ pub fn autocorrelation(selection: &Selection) -> Result<Figure> {
             Mark::Level(0.0, Pen::thin(AXIS)).unnamed(),
         ];
         layers.extend(exact.as_deref().map(|exact| Mark::Line(by_lag(exact), Pen::TARGET).named("exact")));
+        if let Some(exact) = exact.as_deref().filter(|_| lags <= 40 && subjects.len() <= 2) {
+            layers.push(Mark::Dots(by_lag(exact), Symbol::Dot, INK).unnamed());
+        }
         let label =
             if subject.stride > 1 { format!("lag, in units of {} steps", count(subject.stride)) } else { "lag".into() };
         let x = Axis::new(label, Scale::Integer, [-0.7, lags as f64 + 0.7]);
@@ -94,9 +101,10 @@ fn steps_text(Estimate { value, error }: Estimate) -> String {
     match value as usize {
         1 => "1 step".into(),
         steps if error < 0.5 => format!("{} steps", count(steps)),
-        _ => {
-            format!("about {} steps", count(rounded(value, (magnitude(value) - magnitude(error) + 1).max(1)) as usize))
-        }
+        _ => format!(
+            "about {} steps",
+            to_place(value, magnitude(error).clamp(0, magnitude(value).max(0)).max(magnitude(value) - 2))
+        ),
     }
 }
 
@@ -126,7 +134,10 @@ pub fn burn_in(selection: &Selection) -> Result<Figure> {
         if let Ok(steps) = curve.steps {
             let name =
                 if title.is_empty() { format!("close enough after {}", steps_text(steps)) } else { String::new() };
-            layers.push(Mark::Dots(vec![[steps.value, SETTLED]], Symbol::Diamond, pen.colour).named(name));
+            // Where the curve skips steps, it is all but at the level on this one.
+            let at = curve.points.iter().find(|point| point.0 == steps.value).map_or(SETTLED, |point| point.1);
+            layers
+                .push(Mark::Dots(vec![[steps.value, at.max(LEAST_DISTANCE)]], Symbol::Diamond, pen.colour).named(name));
         }
     }
     let y = Axis::new("distance from the long-run law", Scale::Log, [LEAST_DISTANCE, 1.2]);
@@ -139,7 +150,7 @@ pub fn burn_in(selection: &Selection) -> Result<Figure> {
         (selection.panel_title(run), finding)
     };
     let opening = format!(
-        "Total-variation distance from the chain's long-run law after each number of steps{}",
+        "Total-variation distance between the chain and its long-run law{}, against the steps from the start",
         selection.in_runs()
     );
     let mut caption = format!("{opening}.");

@@ -8,6 +8,7 @@ mod distribution;
 mod joint;
 mod memory;
 mod path;
+mod running_mean;
 mod selection;
 mod subject;
 mod sweep;
@@ -18,7 +19,7 @@ use self::selection::Selection;
 use super::{Figure, Request};
 use crate::analysis::Analysis;
 use crate::error::{Error, Result};
-use crate::numerals::{compact, decimal, number};
+use crate::numerals::{compact, number};
 
 struct Kind {
     name: &'static str,
@@ -38,7 +39,7 @@ const KINDS: [Kind; 16] = [
     Kind { name: "ecdf", plan: agreement::ecdf, takes: OF_DRAWS },
     Kind { name: "qq", plan: agreement::qq, takes: OF_DRAWS },
     Kind { name: "trace", plan: trace::trace, takes: OF_DRAWS },
-    Kind { name: "running_mean", plan: trace::running_mean, takes: &["variable", "range", "label", "first"] },
+    Kind { name: "running_mean", plan: running_mean::running_mean, takes: &["variable", "range", "label", "first"] },
     Kind {
         name: "autocorrelation",
         plan: memory::autocorrelation,
@@ -68,11 +69,6 @@ fn shortest(value: f64) -> String {
     let Some((mantissa, exponent)) = text.split_once('e') else { return number(value) };
     let decimals = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len() as i32);
     compact(mantissa.replace('.', "").parse().unwrap_or(0), exponent.parse().unwrap_or(0) - decimals)
-}
-
-/// A number between −1 and 1, such as a correlation, to two decimals.
-fn hundredths(value: f64) -> String {
-    decimal((100.0 * value).round() as i64, -2)
 }
 
 /// Such as "a, b and c"; a long list ends with the count of the rest.

@@ -1,7 +1,6 @@
 //! A chain's first moves one by one, with the candidates that it rejected.
 
 use super::alt_text;
-use super::axes::bulk;
 use super::contours::contours;
 use super::selection::Selection;
 use super::subject::Subject;
@@ -17,7 +16,7 @@ use crate::sampler::Chain;
 
 const MOST_RUNS: usize = 9;
 /// Over all of a figure's chains.
-const MOST_STEPS: usize = 5_000;
+const MOST_STEPS: usize = 1_000;
 
 /// One chain in the plane of two variables, or of the step and one variable.
 struct Walk {
@@ -59,7 +58,8 @@ pub fn path(selection: &Selection) -> Result<Figure> {
     let runs: Vec<&[Subject]> = subjects.chunks(selection.variables.len()).collect();
     let chains = |shown: &[Subject]| shown[0].run.chains.min(MOST_SERIES);
     let most = MOST_STEPS / runs.iter().copied().map(chains).sum::<usize>();
-    let usual = if selection.variables.len() == 2 { 100 } else { 50 };
+    let most_chains = runs.iter().copied().map(chains).max().unwrap_or(1);
+    let usual = if selection.variables.len() == 2 && most_chains == 1 { 100 } else { 50 };
     let longest = selection.runs.iter().map(|run| run.run.steps - 1).max().unwrap_or(1);
     let steps = selection.request.first.unwrap_or(usual.min(most)).min(longest);
     if steps > most {
@@ -80,12 +80,17 @@ pub fn path(selection: &Selection) -> Result<Figure> {
     };
     let [x, y] = [axis(0), axis(1)];
     let panel = |(shown, walks): (&&[Subject], &Vec<Walk>)| {
-        let under = if let [a, b] = shown { contours([a, b], [x.range(), y.range()], MUTED) } else { None };
-        let layers = under.into_iter().chain(layers(walks, steps)).collect();
+        let under =
+            if let [a, b] = shown { contours([a, b], [x.range(), y.range()], AXIS.with_opacity(75)) } else { None };
+        let layers = under.into_iter().chain(layers(walks, steps, most_chains)).collect();
         Panel { title: selection.panel_title(shown[0].analysis), ..Panel::new(x.clone(), y.clone(), layers) }
     };
     let panels: Vec<Panel> = runs.iter().zip(&walks).map(panel).collect();
-    let grid = if selection.variables.len() == 2 { Grid::wrap(panels).squared() } else { Grid::stack(panels) };
+    let grid = if selection.variables.len() == 2 {
+        Grid::table(panels, [1, 2, 2, 2].get(runs.len() - 1).copied().unwrap_or(3)).squared()
+    } else {
+        Grid::stack(panels)
+    };
 
     let first = if steps == 1 { "step".into() } else { format!("{} steps", count(steps)) };
     let opening = format!("The first {first} of {}{}", selection.variable_list(), selection.in_runs());
@@ -112,7 +117,7 @@ pub fn path(selection: &Selection) -> Result<Figure> {
 /// Room for the states and the target, and for the candidates that are not far beyond them.
 fn suited_range(subject: &Subject, walks: &[Vec<Walk>], axis: usize) -> [f64; 2] {
     let walks = || walks.iter().flatten();
-    let target = subject.target().into_iter().flat_map(|law| bulk(|p| law.quantile(p)));
+    let target = subject.target_bulk().into_iter().flatten();
     let near = extent(walks().flat_map(|walk| &walk.states).map(|state| state[axis]).chain(target));
     let [least, most] = if near[0] < near[1] { padded(near, 0.5) } else { [f64::MIN, f64::MAX] };
     let candidates = walks().flat_map(|walk| &walk.rejected).map(|[_, candidate]| candidate[axis]);
@@ -120,9 +125,9 @@ fn suited_range(subject: &Subject, walks: &[Vec<Walk>], axis: usize) -> [f64; 2]
     subject.with_room(if subject.integer { all } else { padded(drawable(all), 0.04) })
 }
 
-fn layers(walks: &[Walk], steps: usize) -> Vec<Layer> {
+fn layers(walks: &[Walk], steps: usize, most_chains: usize) -> Vec<Layer> {
     let rejected = || walks.iter().flat_map(|walk| &walk.rejected);
-    let colour = if walks.len() > 1 { AXIS } else { ACCENT };
+    let colour = if most_chains > 1 { MUTED } else { ACCENT };
     let mut layers = Vec::new();
     if rejected().next().is_some() {
         let spokes = rejected().flat_map(|&[state, candidate]| [state, candidate, BREAK]).collect();
@@ -133,7 +138,7 @@ fn layers(walks: &[Walk], steps: usize) -> Vec<Layer> {
     for (chain, walk) in walks.iter().enumerate() {
         let (colour, mut states) = (series_colour(chain), walk.states.clone());
         states.dedup();
-        let name = if walks.len() > 1 { chain_name(chain, walks.len()) } else { "chain".into() };
+        let name = if most_chains > 1 { chain_name(chain, most_chains) } else { "chain".into() };
         layers.push(Mark::Line(states.clone(), Pen { width: 3.0, ..Pen::thin(colour) }).named(name));
         layers.push(Mark::Dots(states, if steps <= 100 { Symbol::Dot } else { Symbol::Speck }, colour).unnamed());
     }

@@ -140,18 +140,26 @@ impl<'a> Selection<'a> {
         match (self.runs.len(), self.variables.len()) {
             (_, 1) => self.panel_title(subject.analysis),
             (1, _) => subject.label.clone(),
-            _ => format!("{} in {}", subject.label, subject.run_title),
+            _ => format!("{} ({})", subject.label, subject.run_title),
         }
     }
 
     pub fn variable_list(&self) -> String {
         let label = |name: &&str| self.request.label.clone().unwrap_or_else(|| subject::label(name, self.analysis));
-        listed(self.variables.iter().map(label))
+        let array = |name: &'a str| {
+            name.strip_suffix(']')?.split_once('[').and_then(|(array, at)| Some((array, at.parse::<usize>().ok()?)))
+        };
+        let follows = |a: &&'a str, b: &&'a str| array(a).is_some_and(|(name, at)| array(b) == Some((name, at + 1)));
+        listed(self.variables.chunk_by(follows).flat_map(|elements| match elements {
+            [first, _, _, .., last] => vec![format!("{} to {}", label(first), label(last))],
+            _ => elements.iter().map(label).collect(),
+        }))
     }
 
     /// The end of a phrase, such as " in the run “wrong”"; nothing if the case has no other run.
     pub fn in_runs(&self) -> String {
-        let names = || listed(self.runs.iter().map(|run| format!("“{}”", run.run.name)));
+        let name = |run: &&RunAnalysis| format!("“{}”", self.sweep_of(run).unwrap_or(&run.run.name));
+        let names = || listed(unique(self.runs.iter().map(name).collect(), String::as_str));
         match (&self.runs[..], &self.runs[0].run.parameter) {
             ([only], Some(_)) => format!(" at {}", self.run_title(only)),
             (runs, Some((constant, _))) if self.is_one_sweep() => {
@@ -195,7 +203,16 @@ impl<'a> Selection<'a> {
 
     /// A panel for each subject, as small multiples.
     pub fn grid(&self, panels: Vec<Panel>) -> Grid {
-        self.arranged(self.titled(panels))
+        let mut grid = self.arranged(self.titled(panels));
+        // A column that is one run needs its title once.
+        for index in (grid.columns..grid.cells.len()).rev() {
+            if let [Some(above), .., Some(panel)] = &mut grid.cells[index - grid.columns..=index]
+                && above.title == panel.title
+            {
+                panel.title.clear();
+            }
+        }
+        grid
     }
 
     /// The same, for panels whose axes do not name the variable.

@@ -8,9 +8,11 @@ use crate::case::{self, Run};
 use crate::exact::{LongRun, Marginal};
 use crate::figure::Request;
 use crate::figure::data::{extent, finite_part, order_statistic, sorted_finite, total};
-use crate::figure::model::{Axis, Point, Scale};
+use crate::figure::model::{Axis, Layer, Panel, Point, Scale};
 use crate::formula::name_to_unicode;
 use crate::numerals::number_within;
+
+pub const NOT_FINITE: &str = "no draw is a finite number";
 
 pub struct Subject<'a> {
     pub analysis: &'a RunAnalysis,
@@ -84,8 +86,9 @@ impl<'a> Subject<'a> {
         if !subject.is_whole() {
             subject.sorted = sorted_finite(&subject.draws()).into();
         }
-        let laws = subject.target().into_iter().chain(subject.predicted()).flat_map(|law| bulk(|p| law.quantile(p)));
-        subject.bulk = extent(laws.chain(bulk(|p| order_statistic(&subject.sorted, p))));
+        let predicted = subject.predicted().map(|law| bulk(|p| law.quantile(p), subject.integer));
+        let seen = bulk(|p| order_statistic(&subject.sorted, p), subject.integer);
+        subject.bulk = extent([subject.target_bulk(), predicted, Some(seen)].into_iter().flatten().flatten());
         subject
     }
 
@@ -113,6 +116,11 @@ impl<'a> Subject<'a> {
 
     pub fn target(&self) -> Option<&'a Marginal> {
         self.quantity.target.as_deref().ok()
+    }
+
+    /// The stretch that holds nearly all of the target.
+    pub fn target_bulk(&self) -> Option<[f64; 2]> {
+        self.target().map(|law| bulk(|p| law.quantile(p), self.integer))
     }
 
     /// The law that the chain converges to, if that is known and is not the target.
@@ -146,6 +154,11 @@ impl<'a> Subject<'a> {
         peak(curve, if self.integer { [f64::NEG_INFINITY, f64::INFINITY] } else { self.support })
     }
 
+    /// A panel of the draws' distribution, which says so if there are none to show.
+    pub fn panel(&self, x: Axis, y: Axis, layers: Vec<Layer>) -> Panel {
+        Panel::new(x, y, layers).noted(self.sorted.is_empty().then_some(NOT_FINITE))
+    }
+
     pub fn density_name(&self) -> &'static str {
         if self.integer { "probability" } else { "density" }
     }
@@ -156,7 +169,9 @@ impl<'a> Subject<'a> {
 
     /// A value of the variable, to the digits that its spread makes worth reading.
     pub fn show(&self, value: f64) -> String {
-        number_within(value, self.bulk[1] - self.bulk[0])
+        let spread = self.bulk[1] - self.bulk[0];
+        // Quadrature leaves a symmetric law's centre a little off zero.
+        number_within(if value.abs() < 1e-6 * spread && !self.integer { 0.0 } else { value }, spread)
     }
 
     /// A clause for alt text.
@@ -166,7 +181,7 @@ impl<'a> Subject<'a> {
             format!("median {median} and 90% between {low} and {high}")
         };
         let draws = match self.sorted[..] {
-            [] => "no draw is a finite number".into(),
+            [] => NOT_FINITE.into(),
             [low, .., high] if low < high => {
                 format!("the draws have {}", middle(&|p| order_statistic(&self.sorted, p)))
             }

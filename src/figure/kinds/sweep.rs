@@ -80,8 +80,8 @@ impl<'a> Series<'a> {
         self.simulated.iter().map(|(point, _)| point).chain(&self.exact).map(|point| point[1])
     }
 
-    fn has_errors(&self) -> bool {
-        self.simulated.iter().any(|(_, error)| error.is_some())
+    fn errors(&self) -> impl Iterator<Item = f64> {
+        self.simulated.iter().filter_map(|(_, error)| *error)
     }
 
     fn constant(&self) -> String {
@@ -148,11 +148,16 @@ fn figure(selection: &Selection, all: &[Series], measure: &str, y: &Axis, remark
     constants.sort();
     constants.dedup();
     let exact = if all.iter().any(|series| !series.exact.is_empty()) { ", with the exact curve" } else { "" };
-    let opening = format!("{measure} against {}{exact}", listed(constants));
+    let opening = format!("{measure} against the value of {}{exact}", listed(constants));
     let mut caption = format!("{opening}.{remarks}");
-    if all.iter().any(Series::has_errors) {
-        caption += " Bars of two standard errors to each side show where they are longer than a point is wide.";
-    }
+    // A point's radius is more than this share of any panel's height.
+    const HIDDEN: f64 = 0.015;
+    caption +=
+        match extent(all.iter().flat_map(Series::errors).map(|error| y.fraction(2.0 * error) - y.fraction(0.0)))[1] {
+            HIDDEN.. => " Bars are two standard errors to each side.",
+            0.0.. => " Two standard errors lie within each point.",
+            _ => "",
+        };
     let bests: Vec<String> = all.iter().filter_map(|series| Some(series.best_text(series.best?))).collect();
     if !bests.is_empty() {
         caption += &format!(" The diamond marks the most efficient value, {}.", listed(bests));

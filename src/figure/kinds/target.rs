@@ -1,6 +1,6 @@
 //! The target by itself, and the curves of exact laws that other kinds draw too.
 
-use super::axes::{bulk, framed, from_zero, value_range};
+use super::axes::{framed, from_zero, value_range};
 use super::contours::contours;
 use super::selection::Selection;
 use super::subject::Subject;
@@ -8,12 +8,12 @@ use super::{alt_text, listed};
 use crate::error::{Error, Result};
 use crate::exact::Marginal;
 use crate::figure::Figure;
-use crate::figure::data::{Bins, curve, extent, order_statistic, spaced};
+use crate::figure::data::{Bins, curve, extent, order_statistic, padded, spaced};
 use crate::figure::model::{Grid, Mark, Panel, Point, Symbol};
 use crate::figure::theme::{DRAWS_AREA, INK, Pen};
 use crate::math::exp;
 use crate::model::Machine;
-use crate::numerals::number_within;
+use crate::numerals::{magnitude, number_within, rounded};
 
 const CURVE_POINTS: usize = 600;
 /// More whole numbers than this are drawn as a curve.
@@ -58,10 +58,10 @@ pub fn target(selection: &Selection) -> Result<Figure> {
         let kin: Vec<&Subject> = subjects.iter().filter(|subject| subject.is_kin(first)).collect();
         let exact = kin.iter().map(|subject| subject.target()).collect::<Option<Vec<&Marginal>>>();
         let range = match &exact {
-            Some(laws) if first.settings.range.is_none() => {
-                framed(extent(laws.iter().flat_map(|law| bulk(|p| law.quantile(p)))), first)
-            }
-            _ => value_range(first, &subjects),
+            _ if first.settings.range.is_some() => value_range(first, &subjects),
+            Some(_) => framed(extent(kin.iter().filter_map(|subject| subject.target_bulk()).flatten()), first),
+            // A slice should not end where the draws happen to.
+            None => framed(padded(value_range(first, &subjects), 0.3), first),
         };
         let (mut layers, mut top) = (Vec::new(), 0.0_f64);
         for (position, subject) in kin.iter().enumerate() {
@@ -141,8 +141,15 @@ fn slice(subject: &Subject, range: [f64; 2]) -> Result<Vec<Point>> {
 }
 
 fn describe_peaks(curve: &[Point], subject: &Subject, range: [f64; 2]) -> String {
-    let show =
-        |x: f64| number_within(if x.abs() < 0.002 * (range[1] - range[0]) { 0.0 } else { x }, range[1] - range[0]);
+    // The curve's points place a peak no more finely than this.
+    let place = magnitude(0.02 * (range[1] - range[0]));
+    let show = |x: f64| {
+        subject.show(if x == 0.0 || magnitude(x) < place {
+            0.0
+        } else {
+            rounded(x, (magnitude(x) - place + 1).min(17))
+        })
+    };
     let top = subject.peak(curve);
     // A peak counts once the curve has fallen clearly below it, so that rounding makes none.
     let (mut peaks, mut summit, mut valley) = (Vec::new(), None::<Point>, 0.0_f64);
