@@ -162,9 +162,10 @@ fn thinning_by_five_shows_the_fifth_lag_first() {
 }
 
 #[test]
-fn the_best_step_for_a_normal_target_is_the_textbook_one() {
+fn the_best_step_is_marked_between_the_swept_values() {
+    // A dense kernel on 601 points, solved with NumPy, has its shortest autocorrelation time at 2.46.
     let text = words(&analyse("bell"), json!({ "kind": "efficiency" }));
-    assert_holds(&text, &["with the exact curve", "most efficient value, σ ≈ 2.4."]);
+    assert_holds(&text, &["with the exact curve", "most efficient value, σ ≈ 2.5."]);
 }
 
 #[test]
