@@ -212,7 +212,7 @@ fn place_legend<'a>(grid: &'a Grid, left: f64, layout: &mut Layout<'a>) {
     let mut entries: Vec<(&Layer, (String, f64))> = Vec::new();
     for layer in grid.panels().flat_map(|panel| &panel.layers) {
         if !layer.name.is_empty() && entries.iter().all(|(known, _)| known.name != layer.name) {
-            entries.push((layer, font::fit(&layer.name, "", SIZE, WIDTH - MARGIN - left - TEXT_INDENT)));
+            entries.push((layer, font::fit(&layer.name, "", SIZE, WIDTH - 2.0 * MARGIN - TEXT_INDENT)));
         }
     }
     let text_widths: Vec<f64> = entries.iter().map(|(_, (text, size))| font::width(text, *size)).collect();
@@ -220,8 +220,10 @@ fn place_legend<'a>(grid: &'a Grid, left: f64, layout: &mut Layout<'a>) {
         let widest = |column| largest(text_widths.iter().copied().skip(column).step_by(columns));
         (0..columns).map(|column| (TEXT_INDENT + widest(column) + 1.5 * GAP).round()).collect()
     };
-    let fits = |columns: &usize| left + column_widths(*columns).iter().sum::<f64>() - 1.5 * GAP <= WIDTH - MARGIN;
-    let widths = column_widths((1..=entries.len()).map(|lines| entries.len().div_ceil(lines)).find(fits).unwrap_or(1));
+    let spare = |widths: &[f64]| WIDTH - MARGIN + 1.5 * GAP - widths.iter().sum::<f64>();
+    let mut choices = (1..=entries.len()).map(|lines| column_widths(entries.len().div_ceil(lines)));
+    let widths = choices.find(|widths| spare(widths) >= MARGIN).unwrap_or_else(|| column_widths(1));
+    let left = left.min(spare(&widths));
     for (index, ((layer, text), width)) in entries.into_iter().zip(&text_widths).enumerate() {
         let column = index % widths.len();
         if column == 0 {

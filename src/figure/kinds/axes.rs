@@ -48,7 +48,7 @@ pub fn step_axis(last: usize) -> Axis {
 }
 
 /// Gives one y axis to the panels of a variable, so that they can be compared. A panel more than `furthest` times
-/// as tall as the typical one keeps its own.
+/// as tall as the typical one keeps its own, and so does one that sharing would flatten.
 pub fn share_y(panels: &mut [Panel], subjects: &[Subject], furthest: f64) {
     let width = |[low, high]: [f64; 2]| high - low;
     let ranges: Vec<[f64; 2]> = panels.iter().map(|panel| panel.y.range()).collect();
@@ -60,7 +60,7 @@ pub fn share_y(panels: &mut [Panel], subjects: &[Subject], furthest: f64) {
         let widest = furthest * order_statistic(&widths, 0.49);
         kin.retain(|&range| width(range) <= widest);
         let shared = extent(kin.into_iter().flatten());
-        if width(own) <= widest && width(shared) <= 2.0 * widest && width(shared) <= 2.0 * furthest * width(own) {
+        if width(own) <= widest && width(shared) <= 2.0 * widest && width(shared) <= 1.5 * furthest * width(own) {
             panel.y = Axis::new(panel.y.label.clone(), panel.y.scale, shared);
         }
     }

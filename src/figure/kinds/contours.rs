@@ -36,6 +36,6 @@ pub fn contours(pair: [&Subject; 2], ranges: [[f64; 2]; 2], colour: Colour) -> O
     });
     let shown = shown.iter().all(|[low, high]| low < high).then(|| surface(shown))?;
     let lines: Vec<_> = levels.into_iter().flat_map(|level| shown.contour(level)).collect();
-    let name = format!("contours around {}% of the target", listed(shares.iter().map(|share| number(100.0 * share))));
+    let name = format!("target's {}% contours", listed(shares.iter().map(|share| number(100.0 * share))));
     (!lines.is_empty()).then(|| Mark::Line(lines, Pen { width: 2.5, ..Pen::thin(colour) }).named(name))
 }

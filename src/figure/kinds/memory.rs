@@ -101,10 +101,10 @@ fn steps_text(Estimate { value, error }: Estimate) -> String {
     match value as usize {
         1 => "1 step".into(),
         steps if error < 0.5 => format!("{} steps", count(steps)),
-        _ => format!(
-            "about {} steps",
-            to_place(value, magnitude(error).clamp(0, magnitude(value).max(0)).max(magnitude(value) - 2))
-        ),
+        _ => {
+            let place = (magnitude(2.0 * error) + 1).min(magnitude(value)).max(magnitude(value) - 2).max(0);
+            format!("about {} steps", to_place(value, place))
+        }
     }
 }
 
@@ -186,7 +186,7 @@ mod tests {
     #[test]
     fn a_count_of_steps_keeps_only_the_digits_that_hold() {
         let text = |value, error| steps_text(Estimate { value, error });
-        assert_eq!([text(1.0, 0.0), text(57.0, 0.0), text(57.0, 2.0)], ["1 step", "57 steps", "about 57 steps"]);
-        assert_eq!(text(43_217.0, 160.0), "about 43,200 steps");
+        assert_eq!([text(1.0, 0.0), text(57.0, 0.0), text(57.0, 2.0)], ["1 step", "57 steps", "about 60 steps"]);
+        assert_eq!(text(43_217.0, 160.0), "about 43,000 steps");
     }
 }

@@ -21,7 +21,7 @@ pub fn running_mean(selection: &Selection) -> Result<Figure> {
     let means: Vec<Vec<Vec<Point>>> = subjects.iter().map(means).collect();
     let panel = |(subject, means): (&Subject, &Vec<_>)| panel(subject, means, selection.request.range);
     let mut panels: Vec<Panel> = subjects.iter().zip(&means).map(panel).collect();
-    share_y(&mut panels, &subjects, 3.0);
+    share_y(&mut panels, &subjects, 10.0);
 
     let banded: Vec<&Subject> = subjects.iter().filter(|subject| error_of_one_draw(subject).is_some()).collect();
     let mut remarks = String::new();

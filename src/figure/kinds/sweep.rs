@@ -112,7 +112,7 @@ impl<'a> Series<'a> {
         layers.push(Mark::Line(bars, Pen { width: 4.0, ..Pen::DRAWS }).unnamed());
         layers.push(
             Mark::Dots(self.simulated.iter().map(|(point, _)| *point).collect(), Symbol::Disc, DRAWS)
-                .named("simulated"),
+                .named(if self.simulated.is_empty() { "" } else { "simulated" }),
         );
         Panel::new(x, y, layers).noted((self.heights().count() == 0).then_some("too few moves to measure"))
     }

@@ -23,7 +23,9 @@ pub fn chains_left_out(subjects: &[Subject]) -> String {
 }
 
 pub fn burn_in_shade(subject: &Subject) -> Option<Layer> {
-    (subject.burn_in > 0).then(|| Mark::Shade([0.0, subject.burn_in as f64 + 0.5], SHADE).named("burn-in"))
+    // A shade that the axis hides should not be in the legend.
+    (400 * subject.burn_in > subject.steps())
+        .then(|| Mark::Shade([0.0, subject.burn_in as f64 + 0.5], SHADE).named("burn-in"))
 }
 
 pub fn trace(selection: &Selection) -> Result<Figure> {
