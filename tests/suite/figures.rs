@@ -80,10 +80,11 @@ fn every_kind_draws_every_case_or_says_what_it_needs() {
 
 #[test]
 fn extreme_arguments_keep_a_figure_sound() {
-    let (plane, ten, idle) = (analyse("plane"), analyse("ten"), analyse("idle"));
+    let [plane, ten, idle, crowd] = ["plane", "ten", "idle", "crowd"].map(analyse);
     for (analysis, request) in [
         (&ten, json!({ "kind": "histogram", "bins": 1000 })),
-        (&ten, json!({ "kind": "rank", "bins": 1000 })),
+        (&crowd, json!({ "kind": "rank", "bins": 100 })),
+        (&crowd, json!({ "kind": "trace" })),
         (&ten, json!({ "kind": "autocorrelation", "lags": 100_000 })),
         (&plane, json!({ "kind": "path", "run": "each", "first": 1000 })),
         (&plane, json!({ "kind": "pairs", "run": "joint", "first": 201, "bins": 1 })),
@@ -109,6 +110,7 @@ fn a_bad_request_is_refused_with_its_cause() {
         (&plane, json!({ "kind": "trace", "run": "gibs" }), ["no run `gibs`", "did you mean `gibbs`"]),
         (&plane, json!({ "kind": "trace", "variable": "c" }), ["no variable `c`", "`a`"]),
         (&plane, json!({ "kind": "trace", "bins": 3 }), ["no use for `bins`", "`thinned`"]),
+        (&plane, json!({ "kind": "rank", "bins": 101 }), ["`bins` is 101", "at most 100"]),
         (&plane, json!({ "kind": "trace", "range": [2, 1] }), ["from 2 to 1", "the lower first"]),
         (&plane, json!({ "kind": "trace", "label": "speed" }), ["one `label`", "`variable`"]),
         (&plane, json!({ "kind": "histogram", "first": 200 }), ["`joint` are all burn-in", "more than 200"]),

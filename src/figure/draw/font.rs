@@ -51,6 +51,10 @@ pub fn width(text: &str, size: f64) -> f64 {
 /// `text` and then `suffix`, with the size at which they fit in `room`: a little smaller if that is enough, and
 /// otherwise with `text` cut short.
 pub fn fit(text: &str, suffix: &str, size: f64, room: f64) -> (String, f64) {
+    // An element's index is all that tells it from its neighbours.
+    let index = text.rfind('[').filter(|&start| text.ends_with(']') && text.len() - start <= 8);
+    let (text, index) = text.split_at(index.unwrap_or(text.len()));
+    let suffix = format!("{index}{suffix}");
     let mut kept: String = text.chars().take(LONGEST).collect();
     let mut line = format!("{kept}{suffix}");
     let size = (size * room / width(&line, size)).floor().clamp((0.75 * size).floor(), size);
@@ -106,6 +110,7 @@ mod tests {
         let (text, size) = fit("speed", "", 30.0, 0.9 * width("speed", 30.0));
         assert!(text == "speed" && size < 30.0);
         let (text, size) = fit(&"very ".repeat(10_000), " − 5", 30.0, 400.0);
+        assert!(fit(&format!("{} [12]", "very ".repeat(50)), "", 30.0, 400.0).0.ends_with("…[12]"));
         assert!(text.ends_with("… − 5") && width(&text, size) <= 400.0);
     }
 }

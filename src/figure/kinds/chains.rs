@@ -5,7 +5,7 @@ use super::selection::Selection;
 use super::subject::Subject;
 use super::trace::{chain_name, chains_left_out};
 use crate::diagnostics;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::figure::Figure;
 use crate::figure::data::{extent, log_spaced_counts, rank_shares};
 use crate::figure::model::{Axis, Grid, Mark, Panel, Point, Scale, Symbol};
@@ -14,6 +14,7 @@ use crate::numerals::{count, number, to_place};
 
 /// A lone chain is compared with itself, in this many parts.
 const PARTS: usize = 4;
+const MOST_RANK_BINS: usize = 100;
 const USUAL_LIMIT: f64 = 1.01;
 
 /// For each chain, its name and the percentage of its draws in each bin of the pooled ranks.
@@ -34,6 +35,9 @@ pub fn rank(selection: &Selection) -> Result<Figure> {
     let selection = selection.for_panels();
     let subjects = selection.subjects()?;
     let bins = selection.request.bins.unwrap_or(20);
+    if bins > MOST_RANK_BINS {
+        return Err(Error::new(format!("`bins` is {}, but a rank plot has at most {MOST_RANK_BINS}", count(bins))));
+    }
     let histograms: Vec<_> = subjects.iter().map(|subject| rank_histograms(subject, bins)).collect();
     let spread = |chains: &[(String, Vec<f64>)]| extent(chains.iter().flat_map(|(_, heights)| heights).copied());
     let (even, edge) = (100.0 / bins as f64, |bin: usize| 100.0 * bin as f64 / bins as f64);

@@ -107,7 +107,7 @@ impl<'a> Selection<'a> {
                 Error::new(format!("the first {} steps of the run `{}` are all burn-in", count(first), run.name));
             return Err(error.hint(format!("make `first` more than {}, or show them in a `trace`", count(*burn_in))));
         }
-        self.whole_chains()
+        Ok(self.whole_chains()?.into_iter().map(Subject::narrowed).collect())
     }
 
     /// The name of the sweep that `run` is a part of.

@@ -83,13 +83,23 @@ impl<'a> Subject<'a> {
             sorted: finite_part(&quantity.summary.sorted).into(),
             bulk: [0.0; 2],
         };
-        if !subject.is_whole() {
-            subject.sorted = sorted_finite(&subject.draws()).into();
-        }
-        let predicted = subject.predicted().map(|law| bulk(|p| law.quantile(p), subject.integer));
-        let seen = bulk(|p| order_statistic(&subject.sorted, p), subject.integer);
-        subject.bulk = extent([subject.target_bulk(), predicted, Some(seen)].into_iter().flatten().flatten());
+        subject.find_bulk();
         subject
+    }
+
+    /// With `sorted` and `bulk` from only the draws that the figure shows, and not from all of the run's.
+    pub fn narrowed(mut self) -> Self {
+        if !self.is_whole() {
+            self.sorted = sorted_finite(&self.draws()).into();
+            self.find_bulk();
+        }
+        self
+    }
+
+    fn find_bulk(&mut self) {
+        let predicted = self.predicted().map(|law| bulk(|p| law.quantile(p), self.integer));
+        let seen = bulk(|p| order_statistic(&self.sorted, p), self.integer);
+        self.bulk = extent([self.target_bulk(), predicted, Some(seen)].into_iter().flatten().flatten());
     }
 
     /// Whether the figure's draws are those of the run's statistics.
