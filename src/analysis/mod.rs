@@ -68,13 +68,22 @@ pub struct Quantity {
 
 impl Analysis {
     pub fn new(case: Case, advance: Advance) -> Result<Self> {
+        let targets = reference::targets(&case)?;
+        Self::with_references(case, |case| References::new(case, targets), advance)
+    }
+
+    /// The analysis of the same case under another seed. The exact answers are not worked out again.
+    pub fn reseeded(&self, seed: u64) -> Result<Self> {
+        Self::with_references(Case { seed, ..self.case.clone() }, |_| References::of(self), &|_| {})
+    }
+
+    fn with_references(case: Case, solve: impl FnOnce(&Case) -> References + Send, advance: Advance) -> Result<Self> {
         const SAMPLING_SHARE: f64 = 0.5;
         let size = |run: &Run| (run.steps * run.chains * run.model.dimension()) as f64;
         let total: f64 = case.runs.iter().map(size).sum();
-        let targets = reference::targets(&case)?;
         let sample = |run: &Run| chains::sample(&case, run, &|done| advance(done * SAMPLING_SHARE * size(run) / total));
         let (mut references, samples) =
-            rayon::join(|| References::new(&case, targets), || case.runs.par_iter().map(sample).collect::<Vec<_>>());
+            rayon::join(|| solve(&case), || case.runs.par_iter().map(sample).collect::<Vec<_>>());
         let samples = error::all(samples)?;
         references.withdraw_if_missed(&case, &samples);
 

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::chains::Sample;
 use super::sweep::SweepAnalysis;
+use super::{Analysis, RunAnalysis};
 use crate::case::Case;
 use crate::error::{self, Known, Result};
 use crate::exact::{BurnInCurve, Kernel, Precision, Target};
@@ -59,6 +60,16 @@ impl References {
         let runs = targets.into_iter().zip(kernels).zip(curves);
         let runs = runs.map(|((target, kernel), burn_in_curve)| Reference { target, kernel, burn_in_curve }).collect();
         Self { runs, sweeps }
+    }
+
+    /// Those that an analysis was made with.
+    pub fn of(analysis: &Analysis) -> Self {
+        let reference = |run: &RunAnalysis| Reference {
+            target: run.target.clone(),
+            kernel: run.kernel.clone(),
+            burn_in_curve: run.burn_in_curve.clone(),
+        };
+        Self { runs: analysis.runs.iter().map(reference).collect(), sweeps: analysis.sweeps.clone() }
     }
 
     /// Drops all that was worked out from a target in which some chain found mass that quadrature missed.

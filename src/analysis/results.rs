@@ -74,7 +74,7 @@ impl Record {
             self.errors.insert(path.join("."), rounded(estimate.error, 2).into());
         }
         // A value smaller than its error, such as a symmetric law's mean, is rounding noise.
-        let value = estimate.map(|Estimate { value, error }| if value.abs() <= error { 0.0 } else { value });
+        let value = estimate.map(|Estimate { value, error }| if value.abs() < error { 0.0 } else { value });
         self.number(path, value, spread);
     }
 

@@ -16,6 +16,7 @@ const CELLS: usize = 48;
 const FEWEST_STRETCHES: f64 = 10.0;
 const WIDEST_LOG_STRETCH: f64 = 0.61;
 
+#[derive(Clone)]
 pub struct SweepAnalysis {
     pub sweep: Sweep,
     /// Whether the values are best spaced by their logarithms.
@@ -153,8 +154,8 @@ impl Solver<'_> {
             let moved = (next - centre).abs();
             if moved <= reach {
                 let kernel = self.kernel(self.value(next), Precision::Checked).ok_or(UNSETTLED)?;
-                // The cubic term that a parabola ignores shifts its vertex by a part of the reach.
-                let error = moved.max(0.1 * reach);
+                // A parabola's error goes as the square of its span, and the last one spanned four times as much.
+                let error = moved * (0.125 + 0.5 * moved / reach) + 0.02 * reach;
                 let slope = (after.acceptance_rate - before.acceptance_rate).abs() / (2.0 * reach);
                 return Ok(Best {
                     value: Estimate::sharp(self.value(next)).against(self.value(next + error)),

@@ -4,7 +4,7 @@ use super::{Quantity, RunAnalysis};
 use crate::case::Verdict;
 use crate::exact::{Kernel, LongRun};
 use crate::formula::name_to_unicode;
-use crate::numerals::{count, number};
+use crate::numerals::{count, number, number_within};
 
 /// The fewest effective draws that can vouch for a run, in all and in each chain, when the kernel predicts them.
 const FEWEST_PREDICTED: f64 = 100.0;
@@ -15,6 +15,8 @@ const HIGHEST_RHAT: f64 = 1.05;
 /// Limits on KS × √(effective size): chance exceeds the first in under 1% of runs, and never the second.
 const FURTHEST_BY_CHANCE: f64 = 2.25;
 const FAR_BEYOND_CHANCE: f64 = 6.0;
+/// A part of the target in which this many effective draws are due cannot be empty by chance.
+const SURELY_VISITED: f64 = 30.0;
 
 type Judgement = (Verdict, String);
 
@@ -26,7 +28,9 @@ pub fn judge(run: &RunAnalysis) -> Judgement {
 }
 
 fn wrong_law(run: &RunAnalysis) -> Option<String> {
-    let at = |x: f64| format!("{} = {}", name_to_unicode(&run.quantities[0].name), number(x));
+    let variable = &run.quantities[0];
+    let spread = variable.target.as_ref().map_or(0.0, |law| law.quantile(0.75) - law.quantile(0.25));
+    let at = |x: f64| format!("{} = {}", name_to_unicode(&variable.name), number_within(x, spread));
     match (&run.kernel.long_run, &run.kernel.tv_to_target) {
         (LongRun::Wrong(_), Ok(distance)) => Some(format!(
             "the chain converges to a law at total-variation distance {} from the target, so no run length would help",
@@ -50,14 +54,21 @@ fn doubt(run: &RunAnalysis) -> Option<Judgement> {
     if let Some(reason) = shortfall {
         return Some((Verdict::NotConverged, reason));
     }
-    let gap = |variable: &Quantity| {
-        let size = predicted.or(variable.summary.ess_bulk.clone().ok())?.min(run.draw_count() as f64);
-        Some((variable.ks.clone().ok()?, size.sqrt()))
+    let size =
+        |variable: &Quantity| Some(predicted.or(variable.summary.ess_bulk.clone().ok())?.min(run.draw_count() as f64));
+    let gaps = run.variables().iter().filter_map(|variable| {
+        let (ks, root) = (variable.ks.clone().ok()?, size(variable)?.sqrt());
+        Some((ks * root, ks, root, variable))
+    });
+    let Some((score, ks, root, variable)) =
+        gaps.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|worst| worst.0 > FURTHEST_BY_CHANCE)
+    else {
+        // A kernel already knows of every part that its chain is slow to reach.
+        let mut variables = run.variables().iter().filter(|_| predicted.is_none());
+        return variables
+            .find_map(|variable| unvisited(variable, size(variable)?))
+            .map(|reason| (Verdict::NotConverged, reason));
     };
-    let gaps =
-        run.variables().iter().filter_map(|variable| gap(variable).map(|(ks, root)| (ks * root, ks, root, variable)));
-    let (score, ks, root, variable) =
-        gaps.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|worst| worst.0 > FURTHEST_BY_CHANCE)?;
     let finding = format!(
         "the draws of {} are at Kolmogorov-Smirnov distance {} from the target, where chance allows {}",
         name_to_unicode(&variable.name),
@@ -70,6 +81,21 @@ fn doubt(run: &RunAnalysis) -> Option<Judgement> {
         }
         _ => (Verdict::NotConverged, finding),
     })
+}
+
+/// A stretch of the variable's marginal law with no draw in it. The Kolmogorov-Smirnov distance is
+/// blind to a small mode that was missed, or to every other whole number.
+fn unvisited(variable: &Quantity, size: f64) -> Option<String> {
+    const MOST_PARTS: f64 = 200.0;
+    let (law, sorted) = (variable.target.as_ref().ok()?, &variable.summary.sorted);
+    let parts = (size / SURELY_VISITED).min(MOST_PARTS).floor();
+    let ends: Vec<f64> = (0..=parts as usize).map(|part| law.quantile(part as f64 / parts)).collect();
+    let is_empty = |pair: &&[f64]| sorted.get(sorted.partition_point(|&x| x < pair[0])).is_none_or(|&x| x > pair[1]);
+    let inside =
+        ends.windows(2).find(is_empty).map(|pair| law.quantile(law.cdf(pair[0]).midpoint(law.cdf(pair[1]))))?;
+    let spread = law.quantile(0.75) - law.quantile(0.25);
+    let name = name_to_unicode(&variable.name);
+    Some(format!("the draws miss the part of the target at {name} = {}", number_within(inside, spread)))
 }
 
 fn predicted_shortfall(run: &RunAnalysis, size: f64) -> Option<String> {
@@ -95,7 +121,7 @@ fn estimated_shortfall(run: &RunAnalysis) -> Option<String> {
     run.variables().iter().find_map(|variable| {
         let name = name_to_unicode(&variable.name);
         match (&variable.summary.ess_bulk, &variable.summary.rhat) {
-            (Err(reason), _) => Some(format!("{name} has no effective sample size: {reason}")),
+            (Err(reason), _) => Some(format!("the draws of {name} have no effective sample size: {reason}")),
             (Ok(size), _) if *size < FEWEST_ESTIMATED => Some(format!(
                 "the draws of {name} are worth only about {} independent ones, and a verdict needs {FEWEST_ESTIMATED}",
                 whole(*size)
@@ -115,6 +141,14 @@ fn approval(run: &RunAnalysis) -> Judgement {
         (_, Err(reason)) => (
             Verdict::Unchecked,
             format!("every update is in detailed balance and the draws look settled, but {reason}"),
+        ),
+        (LongRun::Target, _) if run.kernel.period > 1 => (
+            Verdict::OnTarget,
+            format!(
+                "the chain has period {}, but its share of time in each state converges to the target, and these draws \
+                 agree with it within Monte Carlo error",
+                run.kernel.period
+            ),
         ),
         (LongRun::Target, _) => (
             Verdict::OnTarget,

@@ -42,20 +42,34 @@ impl BurnInCurve {
             starts.iter_mut().for_each(|start| *start = chain.advance(start));
             time += stride;
         }
-        let steps = settling_time(&points).map(|time| Estimate { value: time.ceil(), error: 0.0 });
-        Self { points, steps }
+        let mut curve = Self { points, steps: Err(String::new()) };
+        curve.settle_within(0.0);
+        curve
     }
-}
 
-/// When a curve falls to [`SETTLED`], between whole steps.
-fn settling_time(points: &[(f64, f64)]) -> Known<f64> {
-    match points.iter().position(|point| point.1 <= SETTLED) {
-        None => Err("the chain does not forget its start within a billion steps".into()),
-        Some(0) => Ok(0.0),
-        Some(index) => {
-            let ((before, far), (after, near)) = (points[index - 1], points[index]);
-            Ok(before + (after - before) * (math::ln(far / SETTLED) / math::ln(far / near)).max(1e-3))
+    /// When the curve falls to `distance`, between whole steps.
+    pub(super) fn time_to(&self, distance: f64) -> Known<f64> {
+        match self.points.iter().position(|point| point.1 <= distance) {
+            None => Err("the chain does not forget its start within a billion steps".into()),
+            Some(0) => Ok(0.0),
+            Some(index) => {
+                let ((before, far), (after, near)) = (self.points[index - 1], self.points[index]);
+                Ok(before + (after - before) * (math::ln(far / distance) / math::ln(far / near)).max(1e-3))
+            }
         }
+    }
+
+    /// Sets the steps, given how far off the time of the fall to [`SETTLED`] may be.
+    pub(super) fn settle_within(&mut self, error: f64) {
+        self.steps = self.time_to(SETTLED).and_then(|time| {
+            let value = time.ceil();
+            let error = (value - (time - error).ceil().max(value.min(1.0))).max((time + error).ceil() - value);
+            if error <= (0.5 * value).max(1.0) {
+                Ok(Estimate { value, error })
+            } else {
+                Err("the number of steps to forget the start could not be pinned down".into())
+            }
+        });
     }
 }
 
@@ -154,17 +168,14 @@ pub(super) fn continuous(
     let starts: Vec<_> = starts.map(|start| start_points(probe, start)).collect::<Known<_>>()?;
     let is_slow = crossing_time > MOST_STEPS / 100.0;
     let mut curve = on_mesh(probe, &meshes[1], law, &starts, is_slow)?;
-    if let Ok(time) = settling_time(&curve.points) {
-        let cruder = on_mesh(probe, &meshes[0], law, &starts, is_slow).and_then(|curve| settling_time(&curve.points));
-        // At worst the error falls as the square root of the cells' width, which leaves 2.4 times the last change.
-        let error = cruder.map_or(f64::INFINITY, |cruder| 2.5 * (time - cruder).abs() + 0.003 * time);
-        let (value, earliest, latest) =
-            (time.ceil(), (time - error).ceil().max(time.ceil().min(1.0)), (time + error).ceil());
-        curve.steps = if error <= 0.5 * time + 1.0 {
-            Ok(Estimate { value, error: (value - earliest).max(latest - value) })
-        } else {
-            Err("the number of steps to forget the start did not settle as the mesh was refined".into())
-        };
+    if let Ok(time) = curve.time_to(SETTLED) {
+        let cruder = on_mesh(probe, &meshes[0], law, &starts, is_slow).and_then(|curve| curve.time_to(SETTLED));
+        // On a long way in from a start, the error falls only as the square root of the cells' width.
+        let nodes = &meshes[1].nodes;
+        let (first, last) = (nodes[0], nodes[nodes.len() - 1]);
+        let is_far = starts.iter().flatten().any(|point| (point.0 - point.0.clamp(first, last)).abs() > last - first);
+        let factor = if is_far { 2.5 } else { 1.0 };
+        curve.settle_within(cruder.map_or(f64::INFINITY, |cruder| factor * (time - cruder).abs() + 0.002 * time));
     }
     Ok(curve)
 }

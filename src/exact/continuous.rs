@@ -6,7 +6,7 @@ use super::galerkin::System;
 use super::kernel::{Discretisation, Kernel, LongRun, Precision};
 use super::marginal::Marginal;
 use super::mesh::Ruler;
-use super::operator::{self, Observable, Operator};
+use super::operator::{self, KnownTimes, Observable, Operator};
 use super::pilot::Effort;
 use super::probe::Probe;
 use super::reweight::Weight;
@@ -30,7 +30,7 @@ const TIME_AGREEMENT: f64 = 0.02;
 const WORST_AGREEMENT: f64 = 0.01;
 
 const TOO_COSTLY: &str = "the proposal is too costly to evaluate for every pair of states";
-const NO_LAW: &str = "no long-run law was found: the chain may drift away for ever";
+const NO_LAW: &str = "no long-run law was found near the target, and there may be none";
 
 /// A weight with its own law, and the ruler that lays meshes on that.
 struct Basis<'a> {
@@ -130,6 +130,7 @@ impl<'a> Basis<'a> {
             values: system.mesh.nodes.clone(),
             scores: system.mesh.nodes.iter().map(|&x| law.normal_score(x).clamp(-8.0, 8.0)).collect(),
             is_cut_off: [true; 2],
+            known: KnownTimes::default(),
         };
         Ok(Level {
             system,
@@ -195,8 +196,7 @@ pub fn solve(model: &Model, target: &Arc<Marginal>, table: Option<&Arc<Table>>, 
             Err(reason) if shift.is_ok_and(|shift| shift > 0.05) => {
                 return Ok(Kernel::unsolved(
                     LongRun::Wrong(
-                        "the target does not stay in place under its moves, and no other law was found that does"
-                            .into(),
+                        "the chain's moves do not keep the target in place, and no other long-run law was found".into(),
                     ),
                     &reason,
                 ));

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use nalgebra::{DMatrix, DVector};
 
 use super::balance::imbalance;
-use super::burn_in::{self, BurnInCurve};
+use super::burn_in::{self, BurnInCurve, SETTLED};
 use super::kernel::{Discretisation, Kernel, LongRun};
 use super::marginal::Marginal;
 use super::markov::Transitions;
-use super::operator::Operator;
+use super::operator::{KnownTimes, Operator};
 use super::probe::Probe;
 use super::tail::Tail;
 use super::{Estimate, reach};
@@ -35,6 +35,8 @@ pub struct FiniteChain {
     is_linked: Vec<bool>,
     is_balanced: bool,
     law: Vec<f64>,
+    /// The share of the true long-run law that may lie beyond the states.
+    left_out: f64,
 }
 
 fn too_many_states() -> String {
@@ -63,6 +65,7 @@ impl FiniteChain {
             is_linked,
             is_balanced: true,
             law: Vec::new(),
+            left_out: 0.0,
         };
         for from in 0..size {
             let here = probe.stand_at(chain.states[from])?;
@@ -146,7 +149,11 @@ impl FiniteChain {
         };
         let starts = starts.iter().map(|points| on_states(&mut points.iter().copied())).collect();
         let law = on_states(&mut self.states.iter().copied().zip(self.law.iter().copied()));
-        Ok(BurnInCurve::follow(wider.transitions, starts, &law))
+        let mut curve = BurnInCurve::follow(wider.transitions, starts, &law);
+        if let Ok(time) = curve.time_to(SETTLED) {
+            curve.settle_within(curve.time_to(SETTLED - 2.0 * self.left_out).map_or(f64::INFINITY, |late| late - time));
+        }
+        Ok(curve)
     }
 
     fn marginal(&self) -> Known<Marginal> {
@@ -177,6 +184,7 @@ impl FiniteChain {
             values: kept.iter().map(|&state| self.states[state]).collect(),
             scores: kept.iter().map(|&state| law.normal_score(self.states[state])).collect(),
             is_cut_off,
+            known: KnownTimes::default(),
         }
     }
 }
@@ -192,7 +200,7 @@ pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Kernel> {
     } else {
         WINDOWS.into_iter().find_map(window).ok_or_else(too_many_states)?
     };
-    let chain = loop {
+    let mut chain = loop {
         let mut chain = FiniteChain::new(model, first, last)?;
         let size = chain.states.len();
         let root = chain.states.partition_point(|&state| state < target.quantile(0.5)).min(size - 1);
@@ -237,8 +245,9 @@ pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Kernel> {
     };
     let mut kernel = Kernel::unsolved(long_run, "");
     kernel.acceptance_rate = Ok(Estimate::sharp(chain.mean(&chain.accepted)).widened(left_out));
-    let operator = chain.operator(&law, [first > low, last < high]);
+    let operator = chain.operator(&law, [target.cdf(first - 1.0), target.split(last).1].map(|beyond| beyond > 0.0));
     (kernel.law, kernel.tv_to_target) = (Ok(law), Ok(distance));
+    chain.left_out = left_out;
     kernel.period = chain.period();
     kernel.measure(&operator, None);
     kernel.solved = Ok((operator, Discretisation::States(chain)));

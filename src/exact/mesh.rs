@@ -75,10 +75,17 @@ impl Ruler {
         let (first, last) = (law.quantile(TAIL_MASS), law.quantile(1.0 - TAIL_MASS));
         let typical: f64 =
             law.masses().filter(|point| point.1 > 1e-15).map(|(x, mass)| mass * ln(law.pdf(x).max(1e-300))).sum();
+        // One panel can span many normal scores, where the density stays level up to an edge.
+        let quantiles: Vec<f64> =
+            (-24..=24).map(|step| law.quantile(math::exp(math::normal_tails(f64::from(step) / 4.0).lower))).collect();
         let mut stretches = Vec::new();
         for panels in law.panels().split(|panel| panel.is_break) {
             let nodes = panels.iter().filter(|panel| panel.high > first && panel.low < last).flat_map(Panel::nodes);
             let mut places: Vec<f64> = nodes.map(|x| x.clamp(first, last)).collect();
+            if let (Some(&low), Some(&high)) = (places.first(), places.last()) {
+                places.extend(quantiles.iter().filter(|&&x| low < x && x < high));
+            }
+            places.sort_by(f64::total_cmp);
             places.dedup();
             let (Some(&low), Some(&high)) = (places.first(), places.last()) else { continue };
             if law.cdf(high) - law.cdf(low) < TAIL_MASS / 10.0 {

@@ -1,8 +1,9 @@
 //! Autocorrelations and their sums, from the matrices A and M of a discretised kernel.
 
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::{DMatrix, DVector, Dyn, LU};
 
 use super::Estimate;
 use crate::error::Known;
@@ -10,12 +11,14 @@ use crate::math::{self, LogTails};
 
 /// Rounding swamps the solution for chains slower than this.
 const LONGEST_TIME: f64 = 1e11;
+/// A node with less flow than this has none.
+const NO_FLOW: f64 = 1e-280;
 
 const TOO_LONG: &str = "the chain mixes too slowly for its autocorrelation time to be computed";
 const UNBOUNDED: &str =
     "the autocorrelation time keeps growing as more of the tail is included, so it appears to be infinite";
 
-/// A function of the state.
+/// A function of the state. It is also a position in the lists of times.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Observable {
     /// The variable itself.
@@ -24,30 +27,36 @@ pub enum Observable {
     Score,
 }
 
-/// Solves `matrix` · x = `load` with the rows and columns scaled by the diagonal, holding x at 0 on
-/// the `pinned` node and on nodes too light to register.
-fn solve(mut matrix: DMatrix<f64>, load: &DVector<f64>, pinned: Option<usize>) -> Option<DVector<f64>> {
-    let scales = factor_scales(&mut matrix, pinned);
-    let solution = matrix.lu().solve(&load.component_mul(&scales))?.component_mul(&scales);
-    solution.iter().all(|value| value.is_finite()).then_some(solution)
+/// A matrix that is ready to solve with. Its rows and columns are scaled by its diagonal.
+struct Factored {
+    factors: LU<f64, Dyn, Dyn>,
+    scales: DVector<f64>,
 }
 
-fn factor_scales(matrix: &mut DMatrix<f64>, pinned: Option<usize>) -> DVector<f64> {
-    let scale = |node: usize, _| {
-        if Some(node) != pinned && matrix[(node, node)].abs() > 1e-280 {
-            1.0 / matrix[(node, node)].abs().sqrt()
-        } else {
-            0.0
+impl Factored {
+    /// Solutions are held at 0 on the `pinned` node and on nodes too light to register.
+    fn new(mut matrix: DMatrix<f64>, pinned: Option<usize>) -> Self {
+        let scale = |node: usize, _| match matrix[(node, node)].abs() {
+            entry if entry > NO_FLOW && Some(node) != pinned => 1.0 / entry.sqrt(),
+            _ => 0.0,
+        };
+        let scales = DVector::from_fn(matrix.nrows(), scale);
+        for (node, column) in matrix.as_mut_slice().chunks_mut(scales.len()).enumerate() {
+            for (entry, scale) in column.iter_mut().zip(scales.as_slice()) {
+                // Products of such specks would be subnormal, which is very slow.
+                *entry = Some(*entry * scale * scales[node]).filter(|entry| entry.abs() > 1e-100).unwrap_or(0.0);
+            }
+            if scales[node] == 0.0 {
+                column[node] = 1.0;
+            }
         }
-    };
-    let scales = DVector::from_fn(matrix.nrows(), scale);
-    for column in 0..matrix.ncols() {
-        for row in 0..matrix.nrows() {
-            let is_held = row == column && scales[row] == 0.0;
-            matrix[(row, column)] = if is_held { 1.0 } else { matrix[(row, column)] * scales[row] * scales[column] };
-        }
+        Self { factors: matrix.lu(), scales }
     }
-    scales
+
+    fn solve(&self, load: &DVector<f64>) -> Option<DVector<f64>> {
+        let solution = self.factors.solve(&load.component_mul(&self.scales))?.component_mul(&self.scales);
+        solution.iter().all(|value| value.is_finite()).then_some(solution)
+    }
 }
 
 fn heaviest(masses: impl Iterator<Item = f64>) -> usize {
@@ -69,9 +78,13 @@ fn dot(a: &DVector<f64>, b: &DVector<f64>) -> f64 {
 
 /// The function h, with mean 1 under the weight, for which hᵀA = 0: the law is the weight times h.
 pub fn stationary_ratio(stiffness: &DMatrix<f64>, node_masses: &[f64]) -> Option<Vec<f64>> {
+    if stiffness.diagonal().iter().zip(node_masses).any(|(flow, &mass)| flow.abs() < NO_FLOW && mass > 1e-12) {
+        return None;
+    }
     let transposed = stiffness.transpose();
     let imbalance = times(&transposed, &DVector::repeat(node_masses.len(), -1.0));
-    let ratio = solve(transposed, &imbalance, Some(heaviest(node_masses.iter().copied())))?.add_scalar(1.0);
+    let ratio =
+        Factored::new(transposed, Some(heaviest(node_masses.iter().copied()))).solve(&imbalance)?.add_scalar(1.0);
     let mean = ratio.iter().zip(node_masses).map(|(h, mass)| h * mass).sum::<f64>() / node_masses.iter().sum::<f64>();
     Some(ratio.iter().map(|h| h / mean).collect())
 }
@@ -86,6 +99,14 @@ pub struct Operator {
     pub scores: Vec<f64>,
     /// Whether the law goes on below the first node, and above the last.
     pub is_cut_off: [bool; 2],
+    pub known: KnownTimes,
+}
+
+/// Times that are asked for more than once.
+#[derive(Clone, Debug, Default)]
+pub struct KnownTimes {
+    plain: OnceLock<[Option<f64>; 2]>,
+    crossing: OnceLock<f64>,
 }
 
 /// An observable with its mean under the law taken off.
@@ -120,29 +141,31 @@ impl Operator {
         self.centred(Observable::Value).map_or(0.0, |function| function.variance)
     }
 
-    /// The autocorrelation time when states beyond the nodes `kept` count as one with the last of them.
-    fn time_within(&self, function: &Centred, kept: RangeInclusive<usize>) -> Option<f64> {
+    /// Each observable's autocorrelation time when states beyond the nodes `kept` count as one with the last of them.
+    fn times_within(&self, kept: RangeInclusive<usize>) -> [Option<f64>; 2] {
         let size = kept.end() - kept.start() + 1;
         let merged = |node: usize| node.clamp(*kept.start(), *kept.end()) - kept.start();
-        let whole_load = times(&self.mass, &function.values);
-        let (mut stiffness, mut load, mut probe) =
-            (DMatrix::zeros(size, size), DVector::zeros(size), DVector::zeros(size));
-        for column in 0..self.values.len() {
-            load[merged(column)] += whole_load[column];
-            probe[merged(column)] += function.probe[column];
-            for row in 0..self.values.len() {
-                stiffness[(merged(row), merged(column))] += self.stiffness[(row, column)];
-            }
+        let merge = |whole: &[f64], sums: &mut [f64]| {
+            whole.iter().enumerate().for_each(|(node, entry)| sums[merged(node)] += entry);
+        };
+        let mut stiffness = DMatrix::zeros(size, size);
+        for (node, column) in self.stiffness.as_slice().chunks(self.values.len()).enumerate() {
+            merge(column, &mut stiffness.as_mut_slice()[merged(node) * size..]);
         }
+        let flows = stiffness.diagonal();
         let pinned = merged(heaviest(self.mass.diagonal().iter().copied()));
-        // A node with mass but no flow is held at 0, which would hide that the chain is stuck there.
-        let is_stranded =
-            |node: usize| node != pinned && stiffness[(node, node)] < 1e-280 && f64::abs(load[node]) > 1e-200;
-        if (0..size).any(is_stranded) {
-            return None;
-        }
-        Some(2.0 * dot(&probe, &solve(stiffness, &load, Some(pinned))?) - 1.0)
-            .filter(|time| (-1e-6..LONGEST_TIME).contains(time))
+        let factored = Factored::new(stiffness, Some(pinned));
+        [Observable::Value, Observable::Score].map(|observable| {
+            let function = self.centred(observable).ok()?;
+            let (mut load, mut probe) = (DVector::zeros(size), DVector::zeros(size));
+            merge(times(&self.mass, &function.values).as_slice(), load.as_mut_slice());
+            merge(function.probe.as_slice(), probe.as_mut_slice());
+            // A node with mass but no flow is held at 0, which would hide that the chain is stuck there.
+            if (0..size).any(|node| node != pinned && flows[node] < NO_FLOW && load[node].abs() > 1e-200) {
+                return None;
+            }
+            Some(2.0 * dot(&probe, &factored.solve(&load)?) - 1.0).filter(|time| (-1e-6..LONGEST_TIME).contains(time))
+        })
     }
 
     /// The node nearest to the tail whose log mass is `share` of that at the last node on `side`.
@@ -155,22 +178,33 @@ impl Operator {
 
     /// 1 + 2 Σ ρ(k) on these nodes, with no regard to the tails beyond them.
     pub fn plain_time(&self, observable: Observable) -> Known<f64> {
-        self.time_within(&self.centred(observable)?, 0..=self.values.len() - 1).ok_or_else(|| TOO_LONG.into())
+        self.centred(observable)?;
+        let times = self.known.plain.get_or_init(|| self.times_within(0..=self.values.len() - 1));
+        times[observable as usize].ok_or_else(|| TOO_LONG.into())
     }
 
-    /// 1 + 2 Σ ρ(k), with the error that the tails beyond the nodes may add.
-    pub fn time(&self, observable: Observable) -> Known<Estimate> {
-        let function = self.centred(observable)?;
+    /// 1 + 2 Σ ρ(k) for each observable, with the error that the tails beyond the nodes may add.
+    pub fn times(&self) -> [Known<Estimate>; 2] {
         let last = self.values.len() - 1;
+        let shortened = |side: usize| {
+            [5.0 / 9.0, 7.0 / 9.0].map(|share| match self.cut(side, share) {
+                cut if side == 0 => self.times_within(cut..=last),
+                cut => self.times_within(0..=cut),
+            })
+        };
+        let sides: Vec<_> = (0..2).filter(|&side| self.is_cut_off[side]).map(shortened).collect();
+        [Observable::Value, Observable::Score].map(|observable| {
+            self.continued(observable, sides.iter().map(|side| side.map(|times| times[observable as usize])))
+        })
+    }
+
+    /// Continues the rise of a time over each tail, given its values with that tail cut short at two places.
+    fn continued(&self, observable: Observable, sides: impl Iterator<Item = [Option<f64>; 2]>) -> Known<Estimate> {
         let mut time = Estimate::sharp(self.plain_time(observable)?.max(0.0));
         let whole = time.value;
         // The last stretch of tail is cut short, which shrinks its rise even when the sum diverges.
         let diverging_ratio = if observable == Observable::Value { 0.4 } else { 0.5 };
-        for side in (0..2).filter(|&side| self.is_cut_off[side]) {
-            let [short, longer] = [5.0 / 9.0, 7.0 / 9.0].map(|share| match self.cut(side, share) {
-                cut if side == 0 => self.time_within(&function, cut..=last),
-                cut => self.time_within(&function, 0..=cut),
-            });
+        for [short, longer] in sides {
             let (Some(short), Some(longer)) = (short, longer) else { return Err(TOO_LONG.into()) };
             let (first_rise, second_rise) = (longer - short, whole - longer);
             if second_rise > 1e-4 * whole && second_rise > diverging_ratio * first_rise {
@@ -180,14 +214,14 @@ impl Operator {
             let remainder = second_rise * ratio / (1.0 - ratio);
             time = Estimate { value: time.value + remainder, error: time.error + remainder.abs() };
         }
-        Ok(time.widened(whole * whole * 1e-14))
+        Ok(time.widened((1.0 + whole * whole) * 1e-14))
     }
 
     /// The time that the chain needs to cross all of its law but the far tails; infinite if too long to compute.
     pub fn crossing_time(&self) -> f64 {
-        let function = self.centred(Observable::Score).ok();
-        function.map_or(0.0, |function| {
-            self.time_within(&function, self.cut(0, 5.0 / 9.0)..=self.cut(1, 5.0 / 9.0)).unwrap_or(f64::INFINITY)
+        *self.known.crossing.get_or_init(|| {
+            let time = self.times_within(self.cut(0, 5.0 / 9.0)..=self.cut(1, 5.0 / 9.0))[Observable::Score as usize];
+            self.centred(Observable::Score).map_or(0.0, |_| time.unwrap_or(f64::INFINITY))
         })
     }
 
@@ -196,11 +230,8 @@ impl Operator {
     pub fn effective_size(&self, length: usize) -> Known<f64> {
         let function = self.centred(Observable::Score)?;
         let damping = 2.0 / length as f64;
-        let solution = solve(
-            &self.stiffness * (1.0 - damping).max(0.0) + &self.mass * damping,
-            &times(&self.mass, &function.values),
-            None,
-        );
+        let damped = Factored::new(&self.stiffness * (1.0 - damping).max(0.0) + &self.mass * damping, None);
+        let solution = damped.solve(&times(&self.mass, &function.values));
         let time = solution.map(|solution| 2.0 * dot(&function.probe, &solution) - 1.0).filter(|time| *time > 0.0);
         time.map(|time| length as f64 / time).ok_or_else(|| TOO_LONG.into())
     }
@@ -208,13 +239,10 @@ impl Operator {
     /// The variable's autocorrelations at lags 0 to `lags`.
     pub fn autocorrelations(&self, lags: usize) -> Known<Vec<f64>> {
         let Centred { mut values, probe, .. } = self.centred(Observable::Value)?;
-        let mut mass = self.mass.clone();
-        let scales = factor_scales(&mut mass, None);
-        let factored = mass.lu();
+        let mass = Factored::new(self.mass.clone(), None);
         let mut correlations = vec![1.0];
         for _ in 0..lags {
-            let change = factored.solve(&times(&self.stiffness, &values).component_mul(&scales)).ok_or(TOO_LONG)?;
-            values -= change.component_mul(&scales);
+            values -= mass.solve(&times(&self.stiffness, &values)).ok_or(TOO_LONG)?;
             correlations.push(dot(&probe, &values));
         }
         if correlations.iter().all(|rho| rho.abs() <= 1.0 + 1e-6) {

@@ -32,6 +32,8 @@ pub struct Effort {
     pub interpolates: bool,
     /// A log density that never reaches this is not worth integrating.
     pub floor: f64,
+    /// Whether only the mass and the mean are wanted, and not the spread or the shape of the tails.
+    pub is_slice: bool,
 }
 
 /// A density that handles more numbers than this costs more than reading it from a polynomial.
@@ -42,7 +44,15 @@ impl Effort {
     pub fn full(cost: usize) -> Self {
         let budget = (200_000_000 / cost.max(1)).clamp(1_500, 200_000);
         let (per_decade, tolerance) = if budget < 10_000 { (2, 1e-7) } else { (8, 1e-9) };
-        Self { per_decade, reach: 60, tolerance, budget, interpolates: cost > COSTLY, floor: f64::NEG_INFINITY }
+        Self {
+            per_decade,
+            reach: 60,
+            tolerance,
+            budget,
+            interpolates: cost > COSTLY,
+            floor: f64::NEG_INFINITY,
+            is_slice: false,
+        }
     }
 }
 

@@ -171,6 +171,7 @@ fn margin(model: &Model, starts: &[Vec<f64>], outer: usize) -> Result<Margin, Pl
         budget: 4_000,
         interpolates: true,
         floor: f64::NEG_INFINITY,
+        is_slice: true,
     };
     let mut slicer = Slicer {
         machine: Machine::new(model),
@@ -187,7 +188,7 @@ fn margin(model: &Model, starts: &[Vec<f64>], outer: usize) -> Result<Margin, Pl
     // Slices further out would be noise, which must not count against a divergence.
     let furthest = math::pow(10.0, f64::from(reach + 12));
     let mut log_marginal = |x: f64| if x.abs() < furthest { slicer.slice(x).log_mass } else { f64::NAN };
-    let effort = Effort { per_decade: 2 * per_decade, reach, tolerance: 1e-5, ..effort };
+    let effort = Effort { per_decade: 2 * per_decade, reach, tolerance: 1e-5, is_slice: false, ..effort };
     let mut marginal =
         integrate(coordinate, &mut log_marginal, &outer_anchors, &[], effort).map_err(|failure| match failure {
             // A slice's own failure says more than the NaN that stood for it.

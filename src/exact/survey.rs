@@ -8,6 +8,9 @@ use super::series::{self, POINTS, Series};
 use super::tail::{NoIntegral, Tail};
 use crate::math::{self, exp};
 
+/// Panels stop shrinking towards zero at this scale, before a pole there can overflow.
+const SMALLEST: f64 = 1e-80;
+
 /// A density divided by exp(`log_scale`), which makes its mass roughly 1.
 #[derive(Clone, Debug)]
 pub struct Survey {
@@ -101,12 +104,17 @@ impl Surveyor<'_, '_> {
         exp(log - self.pilot.log_mass)
     }
 
+    /// Far points count for more, as they do in the moments.
+    fn leverage(&self, low: f64, high: f64) -> f64 {
+        let distance = (self.pilot.centre - low).max(high - self.pilot.centre) / self.pilot.scale;
+        1.0 + if self.effort.is_slice { distance } else { distance * distance }
+    }
+
     /// A bound on what lies between two neighbouring points, in units of what would change no digit.
-    /// Far points count for more, as they do in the variance.
     fn importance(&self, pair: &[(f64, f64)]) -> f64 {
-        let leverage = |x: f64| 1.0 + math::square((x - self.pilot.centre) / self.pilot.scale);
         let mass = self.density(pair[0].1.max(pair[1].1)) * (pair[1].0 - pair[0].0);
-        mass * leverage(pair[0].0).max(leverage(pair[1].0)) / (1e-6 * self.effort.tolerance)
+        mass * self.leverage(pair[0].0, pair[1].0)
+            / (self.effort.tolerance * if self.effort.is_slice { 1e-4 } else { 1e-6 })
     }
 
     /// The first and last pilot points, and those between which all the mass lies.
@@ -124,13 +132,13 @@ impl Surveyor<'_, '_> {
         let logs = || seen.iter().map(|point| point.1);
         let [least, most] = [f64::min, f64::max].map(|pick| self.density(logs().fold(before, pick)));
         let changes = before != after && (before - after).abs() > 0.01;
-        let is_jump = !is_negligible && changes && most * self.pilot.scale > 1e-9;
+        let is_jump = changes && most * self.pilot.scale > 1e-9;
         let is_at_edge =
             [self.integrand.low, self.integrand.high].iter().any(|edge| (edge - low).abs() < 1e3 * (high - low));
         // A light stretch may be vast, and mass spread evenly over it would swamp the moments.
         let (value, error) =
             if is_negligible { (least, 0.0) } else { (least.midpoint(most), (most - least) * (high - low) / 2.0) };
-        let is_break = logs().any(|log| log == f64::NEG_INFINITY) && is_negligible || (is_jump && !is_at_edge);
+        let is_break = logs().all(|log| log == f64::NEG_INFINITY) || (is_jump && !is_at_edge);
         let mut panel = Panel::new(low, high, [value; POINTS]);
         (panel.error, panel.is_break) = (error, is_break);
         panel
@@ -143,7 +151,7 @@ impl Surveyor<'_, '_> {
         seen.extend(self.pilot_points(low, high));
         seen.sort_by(|a, b| a.0.total_cmp(&b.0));
         let is_negligible = seen.windows(2).map(|pair| self.importance(pair)).sum::<f64>() < 1.0;
-        let resolution = math::ulp(low.abs().max(high.abs())) / width;
+        let resolution = math::ulp(low.abs().max(high.abs()).max(SMALLEST)) / width;
         if is_negligible || resolution > 1.0 / 32.0 {
             self.done.push(self.flat_panel(&seen, is_negligible));
             return Ok(());
@@ -174,9 +182,10 @@ impl Surveyor<'_, '_> {
         let change = if first.1 == last.1 { 0.0 } else { (first.1 - last.1).abs() };
         let floor = (4.0 * resolution * change).min(if change.is_finite() { 3e-3 } else { 0.0 }) + rounding.min(3e-3);
         let has_stalled = roughness < 1e-6 && roughness > 0.5 * descent.roughness[0].max(descent.roughness[1]);
+        let is_harmless = self.effort.is_slice && panel.error * self.leverage(low, high) < 1e-2 * self.effort.tolerance;
         if !panel.mass.is_finite() {
             return Err(Failure::Unresolved);
-        } else if roughness <= self.effort.tolerance + floor || has_stalled {
+        } else if roughness <= self.effort.tolerance + floor || has_stalled || is_harmless {
             self.done.push(panel);
         } else {
             descent.roughness = [roughness, descent.roughness[0]];
