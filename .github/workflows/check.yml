@@ -13,6 +13,8 @@ jobs:
         with:
           persist-credentials: false
       - run: .ci/run
+        env:
+          CHROMIUM: /usr/bin/google-chrome
 
   same-bytes:
     strategy:

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::progress::with_progress;
-use super::{counted, in_project, require_apart_from_inputs, say, warn};
+use super::{in_project, require_apart_from_inputs, say, warn};
 use crate::build::build;
+use crate::diff::{counted, unexpected_verdicts};
 use crate::error::Result;
 use crate::project::{self, Kind, Written};
 
@@ -31,7 +32,7 @@ impl Arguments {
         let out = self.out.unwrap_or_else(|| in_project(&self.dir, "output"));
         require_apart_from_inputs(&self.dir, &out)?;
         let files = with_progress(seed, &[], |options| build(&inputs, options))?.files;
-        let unexpected = crate::diff::unexpected_verdicts(&files);
+        let unexpected = unexpected_verdicts(&files);
         let Written { changed, unchanged, deleted } = project::write(&out, Kind::Report, files)?;
         for sentence in unexpected {
             warn(format!("warning: {sentence}"));

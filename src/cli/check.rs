@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::progress::with_progress;
-use super::{build_command, counted, in_project, quoted, require_apart_from_inputs, say};
+use super::{build_command, in_project, quoted, require_apart_from_inputs, say};
 use crate::build::build;
-use crate::diff::{self, Change, Status};
+use crate::diff::{self, Change, Status, counted};
 use crate::error::{Error, Result};
 use crate::files::Files;
 use crate::project::{self, Kind};
@@ -50,6 +50,7 @@ impl Arguments {
             say(format!("{} is up to date.", stored.display()));
         } else {
             say(format!("\n{} differs from a fresh build in {}.", stored.display(), counted(changes.len(), "file")));
+            diff::summary(&changes).iter().for_each(|line| say(format!("  {line}")));
         }
         if let Some(folder) = &self.diff {
             project::write(folder, Kind::Diff, Files::from([(PAGE.into(), diff::page(&changes, &unexpected).into())]))?;

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use super::{build_command, in_project, say};
 use crate::error::Result;
-use crate::project::{self, WORKFLOW};
+use crate::project;
 
 /// Start a project with three chapters, Git settings and a workflow that runs `check`
 #[derive(clap::Args)]
@@ -34,9 +34,6 @@ impl Init {
             say(format!("Kept your {path}. Add what it lacks of this:\n"));
             text.lines().for_each(|line| say(format!("    {line}")));
             say("");
-        }
-        if env!("CARGO_PKG_REPOSITORY").is_empty() {
-            say(format!("To check it on GitHub, set MHREPORT_GIT in {WORKFLOW} to mhreport's repository."));
         }
         say(format!("Next, run: {}", build_command(&self.dir)));
         Ok(ExitCode::SUCCESS)

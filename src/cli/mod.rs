@@ -79,11 +79,6 @@ fn warn(line: impl Display) {
     _ = writeln!(stderr(), "{line}");
 }
 
-/// A count with its noun, such as "1 file" or "2 files".
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// A path in a project, with no `./` before it.
 fn in_project(project: &Path, name: &str) -> PathBuf {
     if project == Path::new(".") { name.into() } else { project.join(name) }

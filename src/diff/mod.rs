@@ -5,7 +5,7 @@ mod page;
 mod picture;
 mod prose;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 pub use numbers::unexpected_verdicts;
@@ -37,11 +37,13 @@ pub struct Change<'a> {
 pub struct Passage {
     pub heading: String,
     pub lines: Vec<String>,
+    /// For a run, what its differences amount to.
+    pub reading: Option<&'static str>,
 }
 
 impl Passage {
     fn remark(heading: impl Into<String>) -> Self {
-        Self { heading: heading.into(), lines: Vec::new() }
+        Self { heading: heading.into(), lines: Vec::new(), reading: None }
     }
 }
 
@@ -58,6 +60,27 @@ pub fn compare<'a>(old: &'a Files, new: &'a Files) -> Vec<Change<'a>> {
     }
     changes.sort_by_key(|change| (!is_results(change.path), !change.path.ends_with(".md")));
     changes
+}
+
+/// A line for each reading, with the number of runs that it fits and their cases.
+pub fn summary(changes: &[Change]) -> Vec<String> {
+    let mut cases: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for change in changes {
+        for reading in change.explanation.iter().filter_map(|passage| passage.reading) {
+            cases.entry(reading).or_default().push(change.path.trim_end_matches("/results.json"));
+        }
+    }
+    let line = |(reading, mut cases): (&str, Vec<&str>)| {
+        let runs = counted(cases.len(), "run");
+        cases.dedup();
+        format!("{runs} of {}: {reading}", cases.join(", "))
+    };
+    cases.into_iter().map(line).collect()
+}
+
+/// A count with its noun, such as "1 file" or "2 files".
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn is_results(path: &str) -> bool {
@@ -103,11 +126,11 @@ impl fmt::Display for Status {
 /// The change as a terminal shows it: long passages are cut short.
 impl fmt::Display for Change<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let most_lines = if is_results(self.path) { 12 } else { 60 };
+        let most_lines = if is_results(self.path) { 8 } else { 60 };
         // Stored files may come from anyone, and must not steer the terminal.
         let printable = |text: &str| text.replace(char::is_control, " ");
         write!(formatter, "{:8} {}", self.status(), printable(self.path))?;
-        for Passage { heading, lines } in &self.explanation {
+        for Passage { heading, lines, .. } in &self.explanation {
             write!(formatter, "\n    {}", printable(heading))?;
             for line in lines.iter().take(most_lines) {
                 write!(formatter, "\n      {}", printable(line))?;

@@ -10,6 +10,9 @@ use crate::math::square;
 /// Two runs of one sampler differ by more standard errors than this once in 16,000 comparisons.
 const MOST_BY_CHANCE: f64 = 4.0;
 
+/// The fields of a run that repeat what its case says.
+const SETTINGS: [&str; 7] = ["parameters", "proposal", "acceptance", "update", "steps", "chains", "thin"];
+
 /// A JSON value's numbers and texts by their dotted paths.
 type Leaves<'a> = IndexMap<String, &'a Value>;
 
@@ -17,6 +20,7 @@ type Leaves<'a> = IndexMap<String, &'a Value>;
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Evidence {
     Verdict,
+    Setting,
     /// An estimate moved by this many standard errors of the difference.
     Estimate(f64),
     /// A value that no seed moves.
@@ -69,19 +73,23 @@ fn explain_run(name: &str, old: &Value, new: &Value) -> Option<Passage> {
         (Evidence::Estimate(a), Evidence::Estimate(b)) => b.total_cmp(a),
         _ => a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal),
     });
-    let exact_moved = differences.iter().any(|(evidence, _)| *evidence == Evidence::Exact);
-    let reading = match differences.first()?.0 {
-        Evidence::Verdict => "its verdict changed",
-        _ if exact_moved => "a real change, since exact values moved",
-        Evidence::Estimate(errors) if errors <= MOST_BY_CHANCE => "within Monte Carlo error, as after a new seed",
-        Evidence::Estimate(_) if new["verdict"] == "not_converged" => {
-            "its estimates moved far, but it has not converged, so a new seed can do that"
-        }
-        Evidence::Estimate(_) => "a real change, beyond Monte Carlo error",
-        Evidence::Exact | Evidence::Other => "no estimate with a standard error moved",
+    let has = |wanted: Evidence| differences.iter().any(|(evidence, _)| *evidence == wanted);
+    let farthest = differences.iter().find_map(|(evidence, _)| match evidence {
+        Evidence::Estimate(errors) => Some(*errors),
+        _ => None,
+    });
+    let reading = match farthest {
+        _ if differences.is_empty() => return None,
+        _ if has(Evidence::Verdict) => "the verdict changed",
+        _ if has(Evidence::Exact) => "a real change, since exact values moved",
+        None => "no estimate with a standard error moved",
+        Some(..=MOST_BY_CHANCE) if has(Evidence::Setting) => "within Monte Carlo error, though a setting changed",
+        Some(..=MOST_BY_CHANCE) => "within Monte Carlo error, as after a new seed",
+        Some(_) if new["verdict"] == "not_converged" => "far apart, as two seeds can be before a run converges",
+        Some(_) => "a real change, beyond Monte Carlo error",
     };
     let lines = differences.into_iter().map(|(_, line)| line).collect();
-    Some(Passage { heading: format!("run `{name}`: {reading}"), lines })
+    Some(Passage { heading: format!("run `{name}`: {reading}"), lines, reading: Some(reading) })
 }
 
 fn differences(old: &Leaves, new: &Leaves) -> Vec<(Evidence, String)> {
@@ -103,8 +111,13 @@ fn evidence(path: &str, old: &Leaves, new: &Leaves) -> Evidence {
     if path == "verdict" {
         return Evidence::Verdict;
     }
+    let section = path.split('.').next().unwrap_or(path);
+    if SETTINGS.contains(&section) {
+        return Evidence::Setting;
+    }
     let Some((from, to)) = both(path) else { return Evidence::Other };
-    if path.starts_with("exact.") || path.starts_with("target.") {
+    // The expected effective sample size follows the number of draws, with the same sampler.
+    if matches!(section, "exact" | "target") && path != "exact.ess_bulk" {
         return Evidence::Exact;
     }
     // The standard error of `variables.x.mean` is `variables.x.mcse_mean`.

@@ -2,7 +2,8 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::{Change, Passage};
+use super::{Change, Passage, summary};
+use crate::handout::escape_html as escape;
 
 const HEAD: &str = r#"<!DOCTYPE html>
 <html lang="en">
@@ -32,14 +33,18 @@ pub fn page(changes: &[Change], unexpected_verdicts: &[String]) -> String {
     if changes.is_empty() {
         html += "<p>No file differs.</p>\n";
     }
-    for change in changes {
+    html.extend(summary(changes).iter().map(|line| format!("<p>{}</p>\n", escape(line))));
+    // A figure's two formats show the same thing, and its PNG is shown.
+    let has_twin = |change: &Change| {
+        let stem = change.path.strip_suffix(".svg");
+        stem.is_some() && changes.iter().any(|other| other.path.strip_suffix(".png") == stem)
+    };
+    let mut shown: Vec<_> = changes.iter().filter(|change| !has_twin(change)).map(|one| (one, figures(one))).collect();
+    // The terminal has shown the rest already.
+    shown.sort_by_key(|(_, figures)| figures.is_none());
+    for (change, figures) in shown {
         html += &format!("<h2>{}: {}</h2>\n", escape(change.path), change.status());
-        html.extend(change.explanation.iter().map(passage));
-        // A figure's two formats show the same thing, and its PNG is shown.
-        let twin = change.path.strip_suffix(".svg").map(|stem| format!("{stem}.png"));
-        if !twin.is_some_and(|twin| changes.iter().any(|other| other.path == twin)) {
-            html.extend(figures(change));
-        }
+        html.extend(change.explanation.iter().map(passage).chain(figures));
     }
     html + "</html>\n"
 }
@@ -71,11 +76,4 @@ fn figures(change: &Change) -> Option<String> {
         format!("<figure><figcaption>{version}</figcaption>{image}</figure>")
     });
     Some(format!("<div class=\"pair\">{old}{new}</div>\n"))
-}
-
-fn escape(text: &str) -> String {
-    let mut escaped = String::new();
-    pulldown_cmark_escape::escape_html(pulldown_cmark_escape::FmtWriter(&mut escaped), text)
-        .expect("a string takes any text");
-    escaped
 }

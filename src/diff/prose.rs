@@ -15,5 +15,5 @@ pub fn explain(old: &str, new: &str) -> Passage {
         };
         Some(format!("{sign} {:>4}  {}", index + 1, change.value().trim_end_matches('\n')))
     });
-    Passage { heading: "lines removed (-) and added (+)".into(), lines: lines.collect() }
+    Passage { heading: "lines removed (-) and added (+)".into(), lines: lines.collect(), reading: None }
 }

@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
 use super::mathml::pieces;
-use super::sheet::{Sheet, rigid_columns};
+use super::sheet::{Sheet, is_table_note, rigid_columns};
 use crate::document::tree::{Alignment, Block, Formula, Image, Inline, Link, Style, Table, Target, labelled};
 use crate::document::{Audience, Paper};
 
@@ -82,10 +82,11 @@ impl Writer<'_> {
                 }
             }
             Block::Paragraph(text) => match &text[..] {
+                _ if is_table_note(block, previous) => format!(r#"<p class="note">{}</p>"#, self.inlines(text)),
                 [Inline::Image(image)] => format!(r#"<p class="picture">{}</p>"#, self.image(image)),
                 _ => format!("<p>{}</p>", self.inlines(text)),
             },
-            Block::Math(formula) => format!(r#"<div class="display">{}</div>"#, breakable(formula, true)),
+            Block::Math(formula) => format!(r#"<div class="display">{}</div>"#, breakable(formula, true).concat()),
             Block::Code { text, .. } => format!("<pre><code>{}</code></pre>", escape(text)),
             Block::Quote(blocks) => format!("<blockquote>\n{}</blockquote>", self.blocks(blocks)),
             Block::List { start, items } => {
@@ -146,14 +147,33 @@ impl Writer<'_> {
     }
 
     fn inlines(&mut self, inlines: &[Inline]) -> String {
-        inlines.iter().map(|inline| self.inline(inline)).collect()
+        let mut html = String::new();
+        let mut rest = inlines.iter().peekable();
+        while let Some(inline) = rest.next() {
+            let Inline::Math(formula) = inline else {
+                html += &self.inline(inline);
+                continue;
+            };
+            // A browser would part a formula from the punctuation that touches it.
+            let opening = html.split_off(html.trim_end_matches(['(', '[', '“', '‘']).len());
+            let text = rest.next_if(|next| matches!(next, Inline::Text(_))).map(|next| self.inline(next));
+            let text = text.unwrap_or_default();
+            let after = text.trim_start_matches([',', '.', ';', ':', '?', '!', ')', ']', '”', '’', '-']);
+            let mut pieces = breakable(formula, false);
+            let last = pieces.len() - 1;
+            pieces[0].insert_str(0, &opening);
+            pieces[last] += &text[..text.len() - after.len()];
+            html.extend(pieces.iter().map(|piece| format!(r#"<span class="joined">{piece}</span>"#)));
+            html += after;
+        }
+        html
     }
 
     fn inline(&mut self, inline: &Inline) -> String {
         match inline {
             Inline::Text(text) => escape(text),
             Inline::Code(code) => format!("<code>{}</code>", escape(code)),
-            Inline::Math(formula) => breakable(formula, false),
+            Inline::Math(_) => self.inlines(std::slice::from_ref(inline)),
             Inline::Styled(style, inner) => {
                 let tag = match style {
                     Style::Emphasis => "em",
@@ -212,15 +232,17 @@ impl Writer<'_> {
 
 /// Browsers do not break a formula over lines. One that may not fit a phone is written in pieces
 /// that wrap like words, each of which scrolls if it must.
-fn breakable(formula: &Formula, display: bool) -> String {
+fn breakable(formula: &Formula, display: bool) -> Vec<String> {
     const LONGEST_WHOLE: usize = 24;
     // Chromium leaves no gap under an overline.
     let mathml = &formula.mathml.replace(">\u{332}</mo></mover>", " class=\"overline\">\u{332}</mo></mover>");
     let is_long = formula.plain().chars().count() > LONGEST_WHOLE;
-    let Some(document) = roxmltree::Document::parse(mathml).ok().filter(|_| is_long) else { return mathml.clone() };
+    let Some(document) = roxmltree::Document::parse(mathml).ok().filter(|_| is_long) else {
+        return vec![mathml.clone()];
+    };
     let pieces = pieces(document.root_element());
     if display && pieces.len() == 1 {
-        return mathml.clone();
+        return vec![mathml.clone()];
     }
     let written = pieces.iter().enumerate().map(|(index, piece)| {
         let markup: String = piece.iter().map(|node| &mathml[node.range()]).collect();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::document::tree::{Block, Image, Inline, Table, Target, each_inline, each_line, plain};
+use crate::document::tree::{Block, Image, Inline, Style, Table, Target, each_inline, each_line, plain};
 use crate::document::{Audience, Document, Edition};
 use crate::error::{Error, Result, all};
 use crate::files::{Files, Inputs};
@@ -88,6 +88,12 @@ pub fn rigid_columns(table: &Table) -> Vec<bool> {
     const LONGEST: usize = 24;
     let is_short = |cell: &Vec<Inline>| plain(cell).chars().count() <= LONGEST;
     (0..table.columns.len()).map(|column| table.rows[1..].iter().all(|row| is_short(&row[column]))).collect()
+}
+
+/// Whether a block is a paragraph that follows a table and opens with a raised mark.
+pub fn is_table_note(block: &Block, previous: Option<&Block>) -> bool {
+    let (Block::Paragraph(text), Some(Block::Table(_))) = (block, previous) else { return false };
+    matches!(text.first(), Some(Inline::Styled(Style::Superscript, _)))
 }
 
 /// Gives a line the quotes and minus signs that a keyboard lacks.

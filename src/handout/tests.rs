@@ -65,6 +65,20 @@ fn a_page_holds_all_that_it_shows() {
 }
 
 #[test]
+fn a_formula_keeps_its_punctuation_and_a_table_its_note() {
+    let chapter = "So ($x$), ($y$) and $z$\n\n| a |\n|-|\n\n<sup>a</sup>Rough.";
+    let html = handout("", chapter, "red").unwrap().html(Audience::Student);
+    for part in [
+        r#"So <span class="joined">(<math"#,
+        r#"</math>),</span> <span class="joined">(<math"#,
+        r#"</math>)</span> and <span class="joined"><math"#,
+        r#"<p class="note"><sup>a</sup>Rough."#,
+    ] {
+        assert!(html.contains(part), "{part}");
+    }
+}
+
+#[test]
 fn images_that_cannot_be_shown_are_refused() {
     for (path, message) in [("https://example.org/a.png", "holds its own images"), ("notes.txt", "is not a PNG")] {
         let error = handout("", &format!("\n![A]({path})"), "red").err().unwrap().to_string();

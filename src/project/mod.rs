@@ -11,7 +11,7 @@ use std::path::{Component, Path, PathBuf};
 pub use listing::{Kind, deletable, with_listing};
 pub use load::{INPUT_ROOTS, load};
 pub use output::{Written, add, read, write};
-pub use scaffold::{WORKFLOW, init, new_case};
+pub use scaffold::{init, new_case};
 
 use crate::error::{Error, Result};
 

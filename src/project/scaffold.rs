@@ -7,10 +7,8 @@ use std::path::Path;
 use super::load::require_project;
 use super::output::{create_parent, require_clear_way};
 use super::{failed, load};
+use crate::case::check_case_name;
 use crate::error::{Error, Result, all};
-
-/// Where `init` puts the workflow that runs `check`.
-pub const WORKFLOW: &str = ".github/workflows/check.yml";
 
 macro_rules! embed {
     ($($path:literal),* $(,)?) => { [$(($path, include_str!(concat!("../../", $path)))),*] };
@@ -28,13 +26,11 @@ const CHAPTERS: &[(&str, &str)] = &embed![
 /// Starts a project with the three chapters. A repository may have Git settings or a workflow already: those are
 /// kept, and returned with the text that they would have had.
 pub fn init(project: &Path) -> Result<Vec<(&'static str, String)>> {
-    let workflow = include_str!("scaffold/check.yml")
-        .replace("@REPOSITORY@", env!("CARGO_PKG_REPOSITORY"))
-        .replace("@VERSION@", env!("CARGO_PKG_VERSION"));
+    let workflow = include_str!("scaffold/check.yml").replace("@VERSION@", env!("CARGO_PKG_VERSION"));
     let settings = [
         (".gitattributes", include_str!("scaffold/gitattributes").into()),
         (".gitignore", include_str!("scaffold/gitignore").into()),
-        (WORKFLOW, workflow),
+        (".github/workflows/check.yml", workflow),
     ];
     let (kept, settings): (Vec<_>, Vec<_>) = settings.into_iter().partition(|(path, _)| is_taken(project, path));
     let settings = settings.iter().map(|(path, text)| (*path, text.as_str()));
@@ -46,11 +42,7 @@ pub fn init(project: &Path) -> Result<Vec<(&'static str, String)>> {
 /// Adds a commented case to a project, and returns its path there.
 pub fn new_case(project: &Path, name: &str) -> Result<String> {
     require_project(project)?;
-    let allowed = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
-    if !name.starts_with(char::is_alphanumeric) || !name.chars().all(allowed) || name.eq_ignore_ascii_case("report") {
-        return Err(Error::new(format!("`{}` cannot name a case", name.escape_debug()))
-            .hint("start with a letter or a digit and go on with those, `_` or `-`; `report` is taken"));
-    }
+    check_case_name(name)?;
     let path = format!("cases/{name}.toml");
     if let Some(other) = load(project)?.files.keys().find(|other| other.to_lowercase() == path.to_lowercase()) {
         return Err(

@@ -38,7 +38,11 @@ fn a_new_seed_reads_differently_from_a_new_sampler() {
     assert!(!reseeded.contains("real change"), "{reseeded}");
 
     put(project, "cases/bell.toml", &SMALL_CASE.replace("2.5", "1.5"));
-    assert_has(&run(project, "check", 1), &["real change", "acceptance_rate: "]);
+    let cause = "moved\n      proposal: normal(x, sd = 2.5) → normal(x, sd = 1.5)";
+    assert_has(&run(project, "check", 1), &[cause, "acceptance_rate: ", "1 run of bell: a real change"]);
+
+    put(project, "cases/bell.toml", &SMALL_CASE.replace("20_000", "10_000"));
+    assert_has(&run(project, "check", 1), &["steps: 20000 → 10000", "1 run of bell: within Monte Carlo error, though"]);
 }
 
 #[test]

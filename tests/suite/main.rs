@@ -12,4 +12,5 @@ mod same_bytes;
 mod sampler;
 mod support;
 mod templates;
+mod watch;
 mod writing;

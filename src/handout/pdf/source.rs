@@ -4,7 +4,7 @@ use super::{array, math, sequence, string};
 use crate::document::tree::{Alignment, Block, Formula, Image, Inline, Origin, Style, Table, Target, labelled, plain};
 use crate::document::{Audience, Paper};
 use crate::error::{Faults, Result};
-use crate::handout::sheet::{Sheet, rigid_columns};
+use crate::handout::sheet::{Sheet, is_table_note, rigid_columns};
 
 /// A Typst program in which each formula and image has a line to itself, headed by its index in `origins`.
 pub struct Program {
@@ -59,6 +59,7 @@ impl Writer<'_> {
                 ) if plain(text).len() < 300 => {
                     format!("lead-in({code})")
                 }
+                (_, Some(next)) if is_table_note(next, Some(block)) => format!("lead-in({code})"),
                 _ => code,
             }
         }))
@@ -74,6 +75,7 @@ impl Writer<'_> {
                 if turns_page { format!("pagebreak(weak:true);{section}") } else { section }
             }
             Block::Paragraph(text) => match &text[..] {
+                _ if is_table_note(block, previous) => format!("table-note({})", self.inlines(text)),
                 [Inline::Image(image)] => format!("align(center,{})", self.image(image)),
                 _ => format!("par({})", self.inlines(text)),
             },

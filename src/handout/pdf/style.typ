@@ -21,7 +21,7 @@
     grid(columns: 2, gutter: 1em, counter(heading).display(it.numbering), it.body)
   })
   set list(indent: 1em, spacing: 0.8em, marker: ([•], [–]))
-  set enum(indent: 0.7em, spacing: 0.8em)
+  set enum(indent: 0.7em, spacing: 0.8em, numbering: "1.a.i.")
   // A word with nowhere to break would run off the page.
   show regex("[^\s\u{200b}]{48,}"): it => it.text.clusters().join("\u{200b}")
 
@@ -125,6 +125,8 @@
     table.hline(stroke: 0.8pt),
   )))
 }))
+
+#let table-note(body) = block(above: 0.7em, below: 1.4em, width: 100%, inset: (x: 1em), align(center, box(align(left, text(size: 9pt, body)))))
 
 #let sign(character) = [#symbol(character)]
 

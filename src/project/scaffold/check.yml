@@ -7,8 +7,7 @@ permissions:
   contents: read
 
 env:
-  # The Git repository to install mhreport from, and the version that built `output/`.
-  MHREPORT_GIT: "@REPOSITORY@"
+  # The version that built `output/`.
   MHREPORT_VERSION: "@VERSION@"
 
 jobs:
@@ -25,9 +24,8 @@ jobs:
           key: mhreport-${{ env.MHREPORT_VERSION }}-${{ runner.os }}
       - name: Install mhreport
         if: steps.cache.outputs.cache-hit != 'true'
-        run: >-
-          cargo install --locked mhreport --version "=$MHREPORT_VERSION"
-          --git "${MHREPORT_GIT:?set it at the top of this workflow}"
+        # To install from a Git repository instead of the registry, add `--git URL`.
+        run: cargo install mhreport --version "$MHREPORT_VERSION" --locked
       - run: mhreport check --diff diff
       - uses: actions/upload-artifact@v4
         if: failure()
