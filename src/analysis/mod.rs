@@ -145,6 +145,10 @@ impl RunAnalysis {
     /// The estimated standard error of a quantity's mean, unless the exact analysis shows that it has none.
     pub fn standard_error(&self, position: usize) -> Known<f64> {
         let quantity = &self.quantities[position];
+        if self.run.model.dimension() == 1 && self.verdict == Verdict::WrongLaw {
+            // With no long-run law there is nothing for the mean to estimate.
+            self.kernel.law.as_ref()?;
+        }
         let law = if position == 0 {
             self.kernel.law.as_ref().or(quantity.target.as_ref())
         } else {

@@ -91,7 +91,8 @@ impl Record {
         }
     }
 
-    fn draws(&mut self, Quantity { name, summary, ks, .. }: &Quantity) {
+    fn draws(&mut self, Quantity { name, integer, summary, ks, .. }: &Quantity) {
+        self.set(&["variables", name, "integer"], *integer);
         let at = |probability: f64| Ok(quantile(&summary.sorted, probability));
         let spread = Some(quantile(&summary.sorted, 0.75) - quantile(&summary.sorted, 0.25));
         self.number(&["variables", name, "mean"], Ok(summary.mean), spread);

@@ -42,11 +42,13 @@ pub fn cell(record: &Value, path: &[&str]) -> Cell {
     };
     let spread = spread(record, path);
     if let Some(error) = record["errors"][path.join(".")].as_f64() {
-        return held(value, error, finest_place(key, value, spread)).into();
+        let finest = if is_quantile_of_integers(record, path) { 0 } else { finest_place(key, value, spread) };
+        return held(value, error, finest).into();
     }
     let plain = match *key {
         "rhat" => to_place(value, -3),
         "ess_bulk" | "ess_tail" | "burn_in" | "draws" | "steps" => to_place(value, 0),
+        _ if value.fract() == 0.0 && is_quantile_of_integers(record, path) => to_place(value, 0),
         "ks" => padded(value, 2),
         _ => spread.map_or_else(|| padded(value, 3), |spread| to_place(value, magnitude(spread) - 2)),
     };
@@ -63,6 +65,10 @@ pub fn cell(record: &Value, path: &[&str]) -> Cell {
         }
         _ => Cell { text: Some(plain), note: note(path) },
     }
+}
+
+fn is_quantile_of_integers(record: &Value, path: &[&str]) -> bool {
+    matches!(path, [.., name, "median"] | [.., name, "quantiles", _] if record["variables"][*name]["integer"] == true)
 }
 
 /// For a location, the width of the law or the draws that it describes.

@@ -92,7 +92,11 @@ pub fn starts(case: &Case, run: &Run) -> Vec<String> {
 
 /// The probability of accepting a candidate.
 pub fn acceptance(case: &Case, rule: &Rule) -> String {
-    let (old, new) = (state(case, ""), state(case, "'"));
+    // Written out six times, a longer list would not fit on a line.
+    let (old, new) = match case.target.variables.len() {
+        ..=2 => (state(case, ""), state(case, "'")),
+        _ => (r"\text{old}".into(), r"\text{new}".into()),
+    };
     let (forward, back) = (format!(r"q({new} \mid {old})"), format!(r"q({old} \mid {new})"));
     let rename = |name: &str| {
         let variable = |stem: &str| {

@@ -171,6 +171,33 @@ fn titles_labels_and_run_names_stay_text() {
 }
 
 #[test]
+fn odd_cases_get_whole_chapters() {
+    let case = |top: &str, target: &str, run: &str| {
+        format!(
+            "{top}\n[target]\nlog_density = '-sum(x^2) / 2'\n{target}\n[[run]]\nname = 'a'\nstart = 0\n{}",
+            run.replace("; ", "\n")
+        )
+    };
+    let (line, walk) = ("support.x = [-inf, inf]", "proposal = 'normal(x, sd = 1)'; steps = 50");
+    let array = "support.x = [-inf, inf]\nsize.x = 'd'";
+    let two_blocks = format!("{walk}; sweep.d = [5, 1]; [[run]]; name = 'b'; start = 0; chains = 2; {walk}");
+    for (case, expected) in [
+        (case("", line, "proposal = 'normal(x, sd = 1)'; steps = 2"), "too few draws"),
+        (case("", line, "proposal = 'normal(x, sd = 1e9)'; steps = 50"), "the chain never moved"),
+        (case("", line, &format!("{walk}; acceptance = 1")), "No standard error can be given: no long-run law"),
+        (case("define.l = 'log(x - 9)'", line, &format!("{walk}; report = ['l']")), "not finite"),
+        (case("constants.d = 3", array, &two_blocks), "The sweep changes the target."),
+        (
+            case("", "support.x = [-1, 1]\ninteger = ['x']", "proposal = 'choice([-1, 0, 1])'; steps = 500"),
+            "| −1 to 1 |",
+        ),
+    ] {
+        let report = report(&[("cases/odd.toml", &case)]);
+        assert!(report.contains(expected) && report.contains("The first steps"), "{report}");
+    }
+}
+
+#[test]
 fn a_rebuild_equals_a_fresh_build_after_any_edit() {
     let (mut cache, longer) = (Cache::default(), CASE.replace("2_000", "3_000"));
     let trace = r#"{{ figure(kind="trace") }}"#;
