@@ -16,11 +16,12 @@ pub struct Decision {
 }
 
 /// Judges the machine's candidate with the uniform number given.
-#[inline]
+#[inline(always)]
 pub fn decide(machine: &mut Machine, update: &Update, uniform: f64) -> Result<Decision> {
+    let log_uniform = math::ln(uniform);
     let log_density = machine.candidate_log_density(update)?;
     let log_ratio = if log_density == f64::NEG_INFINITY { log_density } else { machine.log_ratio(update)? };
-    Ok(Decision { log_density, log_ratio, uniform, accepted: math::ln(uniform) < log_ratio })
+    Ok(Decision { log_density, log_ratio, uniform, accepted: log_uniform < log_ratio })
 }
 
 /// An endless chain. Each item is one step's count of accepted updates.
@@ -38,7 +39,7 @@ impl<'a> Chain<'a> {
     }
 
     /// Makes one step. `watch` sees each decision before the state changes.
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self, mut watch: impl FnMut(&mut Machine, &Update, Decision)) -> Result<usize> {
         let mut accepted = 0;
         for update in &self.machine.model.updates {

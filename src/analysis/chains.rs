@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::Advance;
 use crate::case::{Case, Run};
 use crate::error::Result;
+use crate::model::Machine;
 use crate::sampler::{Chain, Decision};
 
 /// What one run drew.
@@ -42,28 +43,31 @@ pub fn sample(case: &Case, run: &Run, advance: Advance) -> Result<Sample> {
     Ok(sample)
 }
 
+#[inline(never)]
 fn sample_chain(case: &Case, run: &Run, index: usize, advance: Advance) -> Result<(Vec<Vec<f64>>, Vec<u16>)> {
     let model = &*run.model;
     let mut chain = Chain::new(model, index, case.stream(run, index))?;
     let column = |_| Vec::with_capacity(run.steps);
     let mut columns: Vec<Vec<f64>> = (0..model.dimension() + model.derived.len()).map(column).collect();
     let (variables, derived) = columns.split_at_mut(model.dimension());
-    let mut record = |chain: &mut Chain| {
-        variables.iter_mut().zip(chain.machine.state()).for_each(|(column, &x)| column.push(x));
-        if !derived.is_empty() {
-            derived.iter_mut().zip(chain.machine.derived()).for_each(|(column, value)| column.push(value));
-        }
-    };
-    record(&mut chain);
+    record(&mut chain.machine, variables, derived);
     let mut accepted = vec![0; run.steps - 1];
     for block in accepted.chunks_mut(run.steps_between_reports()) {
         for count in block.iter_mut() {
             *count = chain.step(|_, _, _| {})? as u16;
-            record(&mut chain);
+            record(&mut chain.machine, variables, derived);
         }
         advance(block.len() as f64 / ((run.steps - 1) * run.chains) as f64);
     }
     Ok((columns, accepted))
+}
+
+#[inline(always)]
+fn record(machine: &mut Machine, variables: &mut [Vec<f64>], derived: &mut [Vec<f64>]) {
+    variables.iter_mut().zip(machine.state()).for_each(|(column, &x)| column.push(x));
+    if !derived.is_empty() {
+        derived.iter_mut().zip(machine.derived()).for_each(|(column, value)| column.push(value));
+    }
 }
 
 /// Runs a chain's first steps again, which costs less than keeping every candidate.

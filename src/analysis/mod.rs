@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub use chains::Step;
+pub use chains::{Step, sample};
 pub use results::QUANTILES;
 pub use sweep::{Best, CurvePoint, SweepAnalysis};
 

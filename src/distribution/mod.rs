@@ -49,6 +49,20 @@ impl Family {
     pub fn is_integer(self) -> bool {
         matches!(self, Self::Binomial | Self::Poisson)
     }
+
+    /// A draw from the member with these parameters. The commonest families read them last, so that
+    /// the processor can make the random numbers before the chain's state is known.
+    #[inline(always)]
+    pub fn draw(self, parameter: impl Fn(usize) -> f64, stream: &mut Stream) -> f64 {
+        match self {
+            Self::Normal => stream.normal() * parameter(1) + parameter(0),
+            Self::Uniform => stream.uniform() * (parameter(1) - parameter(0)) + parameter(0),
+            Self::Exponential => stream.exponential() * parameter(0),
+            family => {
+                Distribution { family, parameters: [parameter(0), parameter(1), parameter(2)] }.draw_at_length(stream)
+            }
+        }
+    }
 }
 
 /// One member of a family. Parameters that the family lacks are ignored.
@@ -92,22 +106,20 @@ impl Distribution {
         }
     }
 
-    #[inline]
-    pub fn draw(&self, stream: &mut Stream) -> f64 {
+    /// The families that take too long for a call to matter.
+    #[inline(never)]
+    fn draw_at_length(self, stream: &mut Stream) -> f64 {
         let [a, b, c] = self.parameters;
         match self.family {
-            Family::Normal => a + b * stream.normal(),
-            Family::Uniform => a + (b - a) * stream.uniform(),
-            Family::Exponential => a * stream.exponential(),
             Family::Gamma => b * exp(stream.log_gamma(a)),
             Family::Beta => math::logistic(stream.log_gamma(a) - stream.log_gamma(b)),
             Family::Lognormal => exp(a + b * stream.normal()),
             Family::Logitnormal => math::logistic(a + b * stream.normal()),
             Family::ChiSquared => 2.0 * exp(stream.log_gamma(a / 2.0)),
             Family::StudentT => b + c * stream.normal() * (a / 2.0).sqrt() * exp(-0.5 * stream.log_gamma(a / 2.0)),
-            Family::Cauchy | Family::Laplace => self.quantile(LogTails::from_lower(ln(stream.uniform()))),
             Family::Binomial => stream.binomial(a, b),
             Family::Poisson => stream.poisson(a),
+            _ => self.quantile(LogTails::from_lower(ln(stream.uniform()))),
         }
     }
 

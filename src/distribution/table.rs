@@ -19,14 +19,14 @@ pub enum Domain {
 impl Domain {
     #[inline]
     pub fn contains(self, value: f64) -> bool {
-        value.is_finite()
-            && match self {
-                Self::Real => true,
-                Self::Positive => value > 0.0,
-                Self::NonNegative => value >= 0.0,
-                Self::Probability => (0.0..=1.0).contains(&value),
-                Self::Count => value >= 0.0 && value.fract() == 0.0,
-            }
+        const LEAST_POSITIVE: f64 = f64::from_bits(1);
+        let (least, greatest) = match self {
+            Self::Real => (f64::MIN, f64::MAX),
+            Self::Positive => (LEAST_POSITIVE, f64::MAX),
+            Self::NonNegative | Self::Count => (0.0, f64::MAX),
+            Self::Probability => (0.0, 1.0),
+        };
+        least <= value && value <= greatest && (self != Self::Count || value.fract() == 0.0)
     }
 
     pub fn complaint(self, distribution: &str, parameter: &str, value: f64) -> String {
@@ -91,7 +91,7 @@ pub static TABLE: [Entry; 13] = [
         name: "exponential",
         tex: "Exponential",
         parameters: &[Parameter { rival: Some(("rate", "1 / rate")), ..positive("mean") }],
-        log_density: "if(x >= 0, -x / mean - log(mean), -inf)",
+        log_density: "if(x >= 0, -(x / mean + log(mean)), -inf)",
     },
     Entry {
         family: Family::Gamma,

@@ -58,6 +58,10 @@ fn members() -> Vec<(&'static str, Distribution, Reference)> {
 
 const LEVELS: [f64; 9] = [0.001, 0.02, 0.1, 0.3, 0.45, 0.7, 0.9, 0.98, 0.999];
 
+fn draw(distribution: &Distribution, stream: &mut Stream) -> f64 {
+    distribution.family.draw(|which| distribution.parameters[which], stream)
+}
+
 fn quantile(distribution: &Distribution, level: f64) -> f64 {
     distribution.quantile(LogTails::from_lower(ln(level)))
 }
@@ -95,7 +99,7 @@ fn draws_follow_the_cdf_of_statrs() {
     const COUNT: usize = 100_000;
     for (text, distribution, reference) in members() {
         let mut stream = Stream::new(1, text, "", 0);
-        let draws: Vec<f64> = (0..COUNT).map(|_| distribution.draw(&mut stream)).collect();
+        let draws: Vec<f64> = (0..COUNT).map(|_| draw(&distribution, &mut stream)).collect();
         for x in LEVELS.map(|level| quantile(&distribution, level)) {
             let (share, expected) = (draws.iter().filter(|&&draw| draw <= x).count() as f64, reference(x).1);
             let error = (COUNT as f64 * expected * (1.0 - expected)).sqrt();
@@ -142,8 +146,39 @@ fn huge_and_degenerate_counts_are_drawn_at_once() {
         (Family::Binomial, [100.0, 0.0, 0.0], 0.0, 0.0),
         (Family::Binomial, [100.0, 1.0, 0.0], 100.0, 0.0),
     ] {
-        let squares = (0..2_000).map(|_| math::square(Distribution { family, parameters }.draw(&mut stream) - mean));
+        let squares = (0..2_000).map(|_| math::square(family.draw(|which| parameters[which], &mut stream) - mean));
         let found = squares.sum::<f64>() / 2_000.0;
         assert!((found - variance).abs() <= 4.0 * variance * 0.001_f64.sqrt(), "{parameters:?}: {found}");
     }
+}
+
+/// A change here changes every report, and belongs in the changelog.
+#[test]
+fn first_draws_are_pinned() {
+    let pinned = [
+        [-1.188451143047629, 3.872204433912755],
+        [1.4222268022171094, 2.9310851384772767],
+        [0.33405066280340395, 0.377427772723476],
+        [0.4610772601319798, 1.0068911366420015],
+        [0.3422488527558911, 0.14962536717434166],
+        [0.15542393645755606, 0.21255996650856562],
+        [0.317929614128257, 0.5703291775345251],
+        [1.5728467817873524, 5.573655422729435],
+        [0.24207472173737615, 0.9342665175021927],
+        [0.6779066345697008, 2.110931649306605],
+        [-0.49371016278447755, 2.91356930298174],
+        [-1.0292140234673706, -0.2836958592040437],
+        [1.6886632737882665, 37.91499687745049],
+        [1.474265392213648, 7.736061215580179],
+        [5.0, 1.0],
+        [719.0, 697.0],
+        [3.0, 8.0],
+        [29.0, 16.0],
+        [734.0, 691.0],
+    ];
+    let first_draws = |(_, distribution, _)| {
+        let mut stream = Stream::new(1, "case", "run", 0);
+        [(); 2].map(|()| draw(&distribution, &mut stream))
+    };
+    assert_eq!(members().into_iter().map(first_draws).collect::<Vec<_>>(), pinned);
 }

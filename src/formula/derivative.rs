@@ -159,6 +159,12 @@ impl Graph {
                 let rest = self.binary(Subtract, one, y);
                 self.binary(Multiply, y, rest)
             }
+            LogBonus => {
+                let (size, sign) = (self.unary(Abs, x), self.unary(Sign, x));
+                let [below, downhill] = [size, sign].map(|node| self.unary(Negate, node));
+                let share = self.unary(Logistic, below);
+                self.binary(Multiply, downhill, share)
+            }
             Floor | Sign | IsNormal | Guard(_) => return None,
         })
     }

@@ -60,6 +60,16 @@ impl Law {
         }
     }
 
+    /// Whether each parameter is a constant, which was checked, or a variable where any number will do.
+    pub fn is_always_valid(&self, graph: &Graph) -> bool {
+        let Self::Family { family, parameters, .. } = *self else { return false };
+        let is_free = |parameter: &Parameter| parameter.domain == Domain::Real && family != Family::Uniform;
+        family.entry().parameters.iter().zip(parameters).all(|(parameter, node)| match graph.scalar(node) {
+            Some(value) => parameter.domain.contains(value),
+            None => is_free(parameter) && matches!(graph.parts(node).0, Operation::Input(_)),
+        })
+    }
+
     /// The law of one element of a draw whose elements are independent.
     pub fn element(&self, graph: &mut Graph, offset: usize) -> Self {
         match (self, self.shape(graph)) {

@@ -96,10 +96,17 @@ impl Graph {
         Some(match (operation, &arguments[..]) {
             (O::Unary(Exp), &[z]) => (z, one),
             (O::Unary(Expm1), &[z]) => (self.binary(LogDiffExp, z, zero), self.unary(Sign, z)),
+            // The costly part is even in z, so log p and log(1 - p) share it. Each form takes z = 0 as
+            // positive, or their slopes there would disagree.
             (O::Unary(Logistic), &[z]) => {
-                let negated = self.unary(Negate, z);
-                let softplus = self.binary(LogAddExp, zero, negated);
-                (self.unary(Negate, softplus), one)
+                let (linear, bonus) = match self.parts(z) {
+                    (O::Unary(Negate), &[opposite]) => {
+                        let linear = self.binary(Max, opposite, zero);
+                        (self.unary(Negate, linear), self.unary(LogBonus, opposite))
+                    }
+                    _ => (self.binary(Min, zero, z), self.unary(LogBonus, z)),
+                };
+                (self.binary(Subtract, linear, bonus), one)
             }
             (O::Unary(unary), &[a]) => {
                 let (size, sign) = self.signed_log(a);

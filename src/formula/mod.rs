@@ -4,6 +4,8 @@
 //! repeated work and folds constants. A [`Program`] is the part of a graph that runs.
 
 mod advice;
+mod array_pass;
+mod assembler;
 mod compile;
 mod derivative;
 mod functions;
@@ -20,11 +22,12 @@ mod simplify;
 pub(crate) mod tests;
 mod tex;
 
+pub use assembler::Assembler;
 pub use compile::{Compiler, Definition, Definitions, Scope, is_reserved};
 pub use graph::{Graph, Node, Shape};
 pub use law::Law;
 pub use lexer::is_name;
 pub use operation::{Binary, Unary};
 pub use parser::Formula;
-pub use program::{Assembler, Program, Routine, Slot};
+pub use program::{Program, Routine, Slot};
 pub use tex::{name_to_tex, name_to_unicode};

@@ -1,27 +1,31 @@
 //! What each operation does to numbers. Constant folding and running programs both end here.
 
+use multiversion::multiversion;
 use nalgebra::{DMatrix, DMatrixView, DVectorViewMut};
 
 use crate::distribution::{Distribution, Domain, Family};
 use crate::math;
 
 /// Declares operations with their arithmetic, once for a number and for an array. The loop sits
-/// inside the match, so that the compiler can vectorise it.
+/// inside the match, so that the compiler can vectorise it; wider vectors give the same bits sooner.
 macro_rules! unary_operations {
     ($x:ident; $($(#[$doc:meta])* $name:ident $(($field:ident: $type:ty))? => $body:expr,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Unary { $($(#[$doc])* $name $(($type))?,)* }
 
         impl Unary {
-            #[inline(always)]
             pub fn apply(self, $x: f64) -> f64 {
                 match self { $(Self::$name $(($field))? => $body,)* }
             }
+        }
 
-            fn apply_to_all(self, out: &mut [f64], values: &[f64]) {
-                match self {
-                    $(Self::$name $(($field))? => out.iter_mut().zip(values).for_each(|(out, &$x)| *out = $body),)*
-                }
+        #[multiversion(targets("x86_64+avx2"))]
+        fn unary_of_all(unary: Unary, out: &mut [f64], values: &[f64]) {
+            match unary {
+                _ if unary == Unary::Exp => math::exp_of_all(out, values),
+                _ if unary == Unary::Log => math::ln_of_all(out, values),
+                _ if unary == Unary::Log1p => math::log1p_of_all(out, values),
+                $(Unary::$name $(($field))? => for (out, &$x) in out.iter_mut().zip(values) { *out = $body },)*
             }
         }
     };
@@ -33,14 +37,14 @@ macro_rules! binary_operations {
         pub enum Binary { $($(#[$doc])* $name,)* }
 
         impl Binary {
-            #[inline(always)]
             pub fn apply(self, $a: f64, $b: f64) -> f64 {
                 match self { $(Self::$name => $body,)* }
             }
+        }
 
-            fn apply_to_all(self, out: &mut [f64], left: &[f64], right: &[f64]) {
-                match self { $(Self::$name => broadcast(out, left, right, |$a, $b| $body),)* }
-            }
+        #[multiversion(targets("x86_64+avx2"))]
+        fn binary_of_all(binary: Binary, out: &mut [f64], left: &[f64], right: &[f64]) {
+            match binary { $(Binary::$name => broadcast(out, left, right, #[inline(always)] |$a, $b| $body),)* }
         }
     };
 }
@@ -48,9 +52,21 @@ macro_rules! binary_operations {
 #[inline(always)]
 fn broadcast(out: &mut [f64], left: &[f64], right: &[f64], function: impl Fn(f64, f64) -> f64) {
     match (left, right) {
-        (&[a], _) => out.iter_mut().zip(right).for_each(|(out, &b)| *out = function(a, b)),
-        (_, &[b]) => out.iter_mut().zip(left).for_each(|(out, &a)| *out = function(a, b)),
-        _ => out.iter_mut().zip(left.iter().zip(right)).for_each(|(out, (&a, &b))| *out = function(a, b)),
+        (&[a], _) => {
+            for (out, &b) in out.iter_mut().zip(right) {
+                *out = function(a, b);
+            }
+        }
+        (_, &[b]) => {
+            for (out, &a) in out.iter_mut().zip(left) {
+                *out = function(a, b);
+            }
+        }
+        _ => {
+            for ((out, &a), &b) in out.iter_mut().zip(left).zip(right) {
+                *out = function(a, b);
+            }
+        }
     }
 }
 
@@ -72,6 +88,8 @@ unary_operations! { x;
     Lgamma => math::lgamma(x),
     Digamma => math::digamma(x),
     Logistic => math::logistic(x),
+    /// log(1 + exp(-|x|))
+    LogBonus => math::log_bonus(x),
     /// -1 below zero, otherwise 1.
     Sign => unless_nan(x, x, if x < 0.0 { -1.0 } else { 1.0 }),
     /// 1 for a number that has neither overflowed nor underflowed, otherwise 0.
@@ -158,25 +176,24 @@ impl Operation {
     /// Fills `out` from `count` arguments, whose shapes the graph has checked.
     pub fn run<'a>(self, out: &mut [f64], count: usize, argument: impl Fn(usize) -> &'a [f64]) {
         let first = argument(0);
-        let element = |which: usize, index: usize| match argument(which) {
-            &[only] => only,
-            values => values[index],
-        };
+        // One number stands for every element.
+        let at = |values: &[f64], index: usize| values[index.min(values.len() - 1)];
         let fold = |binary: Binary| first.iter().copied().reduce(|a, b| binary.apply(a, b)).unwrap_or(f64::NAN);
         match self {
             Self::Input(_) | Self::Literal(_) => unreachable!("inputs and literals are stored, not computed"),
-            Self::Unary(unary) => unary.apply_to_all(out, first),
-            Self::Binary(binary) => binary.apply_to_all(out, first, argument(1)),
+            Self::Unary(unary) => unary_of_all(unary, out, first),
+            Self::Binary(binary) => binary_of_all(binary, out, first, argument(1)),
             Self::If => {
+                let [yes, no] = [1, 2].map(&argument);
                 for (index, out) in out.iter_mut().enumerate() {
-                    *out = select(element(0, index), element(1, index), element(2, index));
+                    *out = select(at(first, index), at(yes, index), at(no, index));
                 }
             }
             Self::LogMass(family) => {
                 for (index, out) in out.iter_mut().enumerate() {
                     let distribution =
-                        Distribution { family, parameters: [0, 1, 2].map(|which| element(which, index)) };
-                    *out = distribution.between(element(3, index), element(4, index)).log_mass;
+                        Distribution { family, parameters: [0, 1, 2].map(|which| at(argument(which), index)) };
+                    *out = distribution.between(at(argument(3), index), at(argument(4), index)).log_mass;
                 }
             }
             Self::Sum => out[0] = math::sum(first),
@@ -203,7 +220,7 @@ impl Operation {
                 out.fill(0.0);
                 for (index, &position) in argument(1).iter().enumerate() {
                     if let Some(target) = offset(position, out.len()) {
-                        out[target] += element(0, index);
+                        out[target] += at(first, index);
                     }
                 }
             }

@@ -1,10 +1,12 @@
-//! A graph as lists of instructions over one array of registers.
+//! Lists of instructions over one array of registers, and how they run.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 
-use super::graph::{Graph, Node, Shape};
-use super::operation::{Binary, Operation, Unary, select};
+use super::array_pass::ArrayPass;
+use super::graph::Node;
+use super::operation::{Binary, Unary, select};
+use crate::math;
 
 /// Where a value lives among the registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,27 +22,49 @@ impl Slot {
     }
 }
 
-/// The commonest operations have variants of their own, which spares them a second jump.
+/// In a register's place: the result of the instruction before, which need not be fetched from memory.
+pub(super) const PREVIOUS: u32 = u32::MAX;
+
+/// The commonest operations, and runs of them, have variants of their own, which spares them jumps.
+/// Each rounds just as its operations would one by one.
 #[derive(Clone, Debug)]
-enum Instruction {
-    Add([u32; 3]),
-    Subtract([u32; 3]),
-    Multiply([u32; 3]),
-    Divide([u32; 3]),
-    Unary(Unary, [u32; 2]),
-    Binary(Binary, [u32; 3]),
-    If([u32; 4]),
-    /// The result's slot, then the arguments'.
-    Array(Box<(Operation, Slot, Vec<Slot>)>),
+#[repr(u8)]
+pub(super) enum Work {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Square,
+    Log,
+    LogAddExp,
+    /// a b + c
+    MultiplyAdd,
+    /// (a - b)² c + d
+    Parabola,
+    Unary(Unary),
+    Binary(Binary),
+    If,
+    /// The first argument is the number of one of the routine's passes.
+    Array,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Instruction {
+    pub work: Work,
+    pub out: u32,
+    pub arguments: [u32; 4],
 }
 
 /// Instructions that compute some nodes.
 #[derive(Clone, Debug, Default)]
 pub struct Routine {
-    instructions: Vec<Instruction>,
+    pub(super) instructions: Vec<Instruction>,
+    pub(super) passes: Vec<ArrayPass>,
+    /// The first number of the first output.
+    pub(super) result: u32,
     /// The nodes that are up to date once it has run.
-    computed: HashSet<Node>,
-    cost: usize,
+    pub(super) computed: HashSet<Node>,
+    pub(super) cost: usize,
 }
 
 impl Routine {
@@ -55,116 +79,51 @@ impl Routine {
     }
 
     #[inline]
-    pub fn run(&self, registers: &mut [f64]) {
+    pub fn is_empty(&self) -> bool {
+        self.instructions.is_empty()
+    }
+
+    /// Computes the outputs, and returns the first.
+    #[inline(never)]
+    pub fn run(&self, registers: &mut [f64]) -> f64 {
+        let mut previous = 0.0;
         for instruction in &self.instructions {
-            let read = |index: u32| registers[index as usize];
-            let (out, value) = match *instruction {
-                Instruction::Add([out, a, b]) => (out, read(a) + read(b)),
-                Instruction::Subtract([out, a, b]) => (out, read(a) - read(b)),
-                Instruction::Multiply([out, a, b]) => (out, read(a) * read(b)),
-                Instruction::Divide([out, a, b]) => (out, read(a) / read(b)),
-                Instruction::Unary(unary, [out, x]) => (out, unary.apply(read(x))),
-                Instruction::Binary(binary, [out, a, b]) => (out, binary.apply(read(a), read(b))),
-                Instruction::If([out, test, yes, no]) => (out, select(read(test), read(yes), read(no))),
-                Instruction::Array(ref parts) => {
-                    run_array(parts.0, parts.1, &parts.2, registers);
-                    continue;
-                }
+            let read = |which: usize| fetch(registers, instruction.arguments[which], previous);
+            previous = match instruction.work {
+                Work::Add => read(0) + read(1),
+                Work::Subtract => read(0) - read(1),
+                Work::Multiply => read(0) * read(1),
+                Work::Divide => read(0) / read(1),
+                Work::Square => math::square(read(0)),
+                Work::Log => math::ln(read(0)),
+                Work::LogAddExp => math::log_add_exp(read(0), read(1)),
+                Work::MultiplyAdd => read(0) * read(1) + read(2),
+                Work::Parabola => math::square(read(0) - read(1)) * read(2) + read(3),
+                Work::Unary(unary) => unary.apply(read(0)),
+                Work::Binary(binary) => binary.apply(read(0), read(1)),
+                Work::If => select(read(0), read(1), read(2)),
+                Work::Array => self.passes[instruction.arguments[0] as usize].run(registers),
             };
-            registers[out as usize] = value;
+            registers[instruction.out as usize] = previous;
         }
+        fetch(registers, self.result, previous)
     }
 }
 
-#[inline(never)]
-fn run_array(operation: Operation, out: Slot, arguments: &[Slot], registers: &mut [f64]) {
-    // Slots are handed out in the graph's order, so arguments lie below their result.
-    let (below, above) = registers.split_at_mut(out.start);
-    operation.run(&mut above[..out.count], arguments.len(), |index| &below[arguments[index].range()]);
+#[inline(always)]
+fn fetch(registers: &[f64], index: u32, previous: f64) -> f64 {
+    if (index as usize) < registers.len() { registers[index as usize] } else { previous }
 }
 
 /// The registers that routines start from: inputs first, with constants in place.
 #[derive(Clone, Debug)]
 pub struct Program {
-    registers: Vec<f64>,
+    pub(super) registers: Vec<f64>,
 }
 
 impl Program {
     /// A set of registers for one thread.
     pub fn registers(&self) -> Vec<f64> {
         self.registers.clone()
-    }
-}
-
-/// Turns nodes into routines that share their registers.
-pub struct Assembler<'a> {
-    graph: &'a Graph,
-    slots: HashMap<Node, Slot>,
-    registers: Vec<f64>,
-}
-
-impl<'a> Assembler<'a> {
-    pub fn new(graph: &'a Graph) -> Self {
-        Self { graph, slots: HashMap::new(), registers: vec![0.0; graph.input_count] }
-    }
-
-    /// Where a node's value lives: an input, a constant, or a result of a routine already made.
-    pub fn slot(&mut self, node: Node) -> Slot {
-        let entry = self.graph.entry(node);
-        let count = entry.shape.count();
-        if let Operation::Input(start) = entry.operation {
-            return Slot { start, count };
-        }
-        *self.slots.entry(node).or_insert_with(|| {
-            let start = self.registers.len();
-            match &entry.value {
-                Some(values) => self.registers.extend_from_slice(values),
-                None => self.registers.resize(start + count, 0.0),
-            }
-            Slot { start, count }
-        })
-    }
-
-    /// A routine for `outputs` that relies on those in `after` having run since the inputs changed.
-    pub fn routine(&mut self, outputs: &[Node], after: &[&Routine]) -> Routine {
-        let graph = self.graph;
-        let is_ready = |node: Node| {
-            graph.value(node).is_some()
-                || graph.entry(node).arguments.is_empty()
-                || after.iter().any(|routine| routine.computed.contains(&node))
-        };
-        let mut routine = Routine::default();
-        for node in graph.needed_by(outputs, is_ready) {
-            let out = self.slot(node);
-            if is_ready(node) {
-                continue;
-            }
-            let (operation, arguments) = graph.parts(node);
-            let slots: Vec<Slot> = arguments.iter().map(|&argument| self.slot(argument)).collect();
-            let index = |which: usize| slots[which].start as u32;
-            let result = out.start as u32;
-            routine.cost += slots.iter().map(|slot| slot.count).fold(out.count, usize::max);
-            routine.computed.insert(node);
-            routine.instructions.push(match (operation, graph.shape(node)) {
-                (Operation::Binary(Binary::Add), Shape::Scalar) => Instruction::Add([result, index(0), index(1)]),
-                (Operation::Binary(Binary::Subtract), Shape::Scalar) => {
-                    Instruction::Subtract([result, index(0), index(1)])
-                }
-                (Operation::Binary(Binary::Multiply), Shape::Scalar) => {
-                    Instruction::Multiply([result, index(0), index(1)])
-                }
-                (Operation::Binary(Binary::Divide), Shape::Scalar) => Instruction::Divide([result, index(0), index(1)]),
-                (Operation::Unary(Unary::Square), Shape::Scalar) => Instruction::Multiply([result, index(0), index(0)]),
-                (Operation::Unary(unary), Shape::Scalar) => Instruction::Unary(unary, [result, index(0)]),
-                (Operation::Binary(binary), Shape::Scalar) => Instruction::Binary(binary, [result, index(0), index(1)]),
-                (Operation::If, Shape::Scalar) => Instruction::If([result, index(0), index(1), index(2)]),
-                _ => Instruction::Array(Box::new((operation, out, slots))),
-            });
-        }
-        routine
-    }
-
-    pub fn finish(self) -> Program {
-        Program { registers: self.registers }
     }
 }

@@ -61,7 +61,7 @@ fn unary_range(unary: Unary, a: Interval) -> Interval {
         Square | Abs => Interval { low: 0.0, high: ends.high },
         Sqrt => Interval::NON_NEGATIVE,
         Sin | Cos => Interval { low: -1.0, high: 1.0 },
-        IsNormal => Interval::UNIT,
+        IsNormal | LogBonus => Interval::UNIT,
         Guard(_) => Interval { low: 0.0, high: 0.0 },
         Log | Log1p | Tan | Lgamma | Digamma => Interval::ANY,
     }

@@ -57,6 +57,7 @@ impl Graph {
             (Weigh, ..) if self.is(a, 0.0) && shape == Shape::Scalar => a,
             (Multiply, ..) if a == b => self.unary(Unary::Square, a),
             (Add, _, (O::Unary(Unary::Negate), &[inner])) => self.binary(Subtract, a, inner),
+            (Add, (O::Unary(Unary::Negate), &[inner]), _) => self.binary(Subtract, b, inner),
             (Subtract, _, (O::Unary(Unary::Negate), &[inner])) => self.binary(Add, a, inner),
             (Subtract, _, (O::Unary(Unary::Logistic), &[z])) if self.is(a, 1.0) => {
                 let negated = self.unary(Unary::Negate, z);

@@ -1,18 +1,8 @@
 //! Elementary functions, and arithmetic on logarithms.
 
-pub use libm::{atan, cos, expm1, lgamma, log1p, log10, pow, sin, tan, tanh};
+pub use libm::{atan, cos, expm1, lgamma, log10, pow, sin, tan, tanh};
 
-/// eˣ, correctly rounded.
-#[inline]
-pub fn exp(x: f64) -> f64 {
-    pxfm::f_exp(x)
-}
-
-/// The natural logarithm, correctly rounded.
-#[inline]
-pub fn ln(x: f64) -> f64 {
-    pxfm::f_log(x)
-}
+use super::{exp, ln, log_bonus, log1p};
 
 #[inline]
 pub fn square(x: f64) -> f64 {
@@ -30,11 +20,13 @@ pub fn logit(p: f64) -> f64 {
 }
 
 /// log(eᵃ + eᵇ).
-#[inline]
+#[inline(always)]
 pub fn log_add_exp(a: f64, b: f64) -> f64 {
+    let larger = if a > b { a } else { b };
     // Equal infinities have no difference.
-    let gap = if a == b { 0.0 } else { (a - b).abs() };
-    (if a > b { a } else { b }) + log1p(exp(-gap))
+    let lost = if a == b { a } else { f64::NAN };
+    let sum = larger + log_bonus(a - b);
+    if sum.is_nan() { lost } else { sum }
 }
 
 /// log |eᵃ - eᵇ|.
@@ -58,6 +50,7 @@ pub fn log_sum_exp(logs: &[f64]) -> f64 {
 }
 
 /// A sum in a fixed order that the compiler can still vectorise.
+#[inline(always)]
 pub fn sum(values: &[f64]) -> f64 {
     let (blocks, rest) = values.as_chunks::<8>();
     let mut lanes = [0.0; 8];

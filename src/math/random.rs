@@ -16,6 +16,7 @@ const FEW: f64 = 16.0;
 struct Ziggurat {
     widths: [f64; LAYERS + 1],
     heights: [f64; LAYERS + 1],
+    curve: fn(f64) -> f64,
 }
 
 impl Ziggurat {
@@ -27,7 +28,20 @@ impl Ziggurat {
         for layer in 2..LAYERS {
             widths[layer] = inverse(curve(widths[layer - 1]) + area / widths[layer - 1]);
         }
-        Self { widths, heights: widths.map(curve) }
+        Self { widths, heights: widths.map(curve), curve }
+    }
+
+    /// A box, a distance along it, and whether the whole height of the box there is under the curve.
+    #[inline(always)]
+    fn throw(&self, bits: u64) -> (usize, f64, bool) {
+        let layer = bits as usize % LAYERS;
+        let x = open_unit(bits) * self.widths[layer];
+        (layer, x, x < self.widths[layer + 1])
+    }
+
+    /// Whether the point at this share of a box's height is under the curve.
+    fn covers(&self, layer: usize, x: f64, share: f64) -> bool {
+        self.heights[layer] + share * (self.heights[layer + 1] - self.heights[layer]) < (self.curve)(x)
     }
 }
 
@@ -40,6 +54,11 @@ static BELL: LazyLock<Ziggurat> = LazyLock::new(|| {
     const TAIL_START: f64 = 3.654_152_885_361_009;
     let tail_area = exp(super::normal_tails(TAIL_START).upper + super::LOG_SQRT_TWO_PI);
     Ziggurat::new(TAIL_START, tail_area, bell, |y| (-2.0 * ln(y)).sqrt())
+});
+
+static SLOPE: LazyLock<Ziggurat> = LazyLock::new(|| {
+    const TAIL_START: f64 = 7.697_117_470_131_05;
+    Ziggurat::new(TAIL_START, exp(-TAIL_START), |x| exp(-x), |y| -ln(y))
 });
 
 /// The top 52 bits as a number strictly between 0 and 1.
@@ -66,39 +85,49 @@ impl Stream {
     }
 
     /// Uniform, strictly between 0 and 1.
-    #[inline]
+    #[inline(always)]
     pub fn uniform(&mut self) -> f64 {
         open_unit(self.0.next_u64())
     }
 
     /// Exponential with mean 1.
-    #[inline]
+    #[inline(always)]
     pub fn exponential(&mut self) -> f64 {
-        -ln(self.uniform())
-    }
-
-    /// Standard normal.
-    #[inline]
-    pub fn normal(&mut self) -> f64 {
-        let Ziggurat { widths, heights } = &*BELL;
-        loop {
-            let bits = self.0.next_u64();
-            let layer = bits as usize % LAYERS;
-            let signed = |x: f64| f64::from_bits(x.to_bits() | (bits >> 8) << 63);
-            let x = open_unit(bits) * widths[layer];
-            if x < widths[layer + 1] {
-                return signed(x);
-            }
-            if layer == 0 {
-                return signed(self.normal_beyond(widths[1]));
-            }
-            if heights[layer] + self.uniform() * (heights[layer + 1] - heights[layer]) < bell(x) {
-                return signed(x);
-            }
+        match SLOPE.throw(self.0.next_u64()) {
+            (_, x, true) => x,
+            (layer, x, false) => self.exponential_at_edge(layer, x),
         }
     }
 
     #[cold]
+    fn exponential_at_edge(&mut self, layer: usize, x: f64) -> f64 {
+        match layer {
+            0 => SLOPE.widths[1] + self.exponential(),
+            _ if SLOPE.covers(layer, x, self.uniform()) => x,
+            _ => self.exponential(),
+        }
+    }
+
+    /// Standard normal.
+    #[inline(always)]
+    pub fn normal(&mut self) -> f64 {
+        let bits = self.0.next_u64();
+        let size = match BELL.throw(bits) {
+            (_, x, true) => x,
+            (layer, x, false) => self.normal_at_edge(layer, x),
+        };
+        f64::from_bits(size.to_bits() | (bits >> 8) << 63)
+    }
+
+    #[cold]
+    fn normal_at_edge(&mut self, layer: usize, x: f64) -> f64 {
+        match layer {
+            0 => self.normal_beyond(BELL.widths[1]),
+            _ if BELL.covers(layer, x, self.uniform()) => x,
+            _ => self.normal().abs(),
+        }
+    }
+
     fn normal_beyond(&mut self, start: f64) -> f64 {
         loop {
             let excess = self.exponential() / start;
@@ -161,8 +190,10 @@ mod tests {
 
     #[test]
     fn the_top_box_has_the_area_of_the_others() {
-        let area = |layer: usize| BELL.widths[layer] * (BELL.heights[layer + 1] - BELL.heights[layer]);
-        assert!((area(LAYERS - 1) / area(1) - 1.0).abs() < 1e-9);
+        for Ziggurat { widths, heights, .. } in [&*BELL, &*SLOPE] {
+            let area = |layer: usize| widths[layer] * (heights[layer + 1] - heights[layer]);
+            assert!((area(LAYERS - 1) / area(1) - 1.0).abs() < 1e-9);
+        }
     }
 
     #[test]
@@ -179,11 +210,14 @@ mod tests {
     }
 
     #[test]
-    fn normals_fill_the_far_tail() {
+    fn the_far_tails_are_filled() {
         let mut stream = Stream::new(1, "", "", 0);
         let count = 4_000_000;
-        let beyond = (0..count).filter(|_| stream.normal().abs() > 3.9).count() as f64;
-        let expected = 2.0 * exp(crate::math::normal_tails(3.9).upper) * count as f64;
-        assert!((beyond - expected).abs() < 4.0 * expected.sqrt(), "{beyond} against {expected}");
+        let normals = (0..count).filter(|_| stream.normal().abs() > 3.9).count();
+        let exponentials = (0..count).filter(|_| stream.exponential() > 8.5).count();
+        for (found, chance) in [(normals, 2.0 * exp(crate::math::normal_tails(3.9).upper)), (exponentials, exp(-8.5))] {
+            let expected = chance * f64::from(count);
+            assert!((found as f64 - expected).abs() < 4.0 * expected.sqrt(), "{found} against {expected}");
+        }
     }
 }

@@ -137,8 +137,12 @@ impl Model {
 }
 
 fn assemble_draws(assembler: &mut Assembler, parts: &[Part]) -> Vec<Draw> {
-    let draw =
-        |Part { coordinates, law, place }| Draw { coordinates, law: law.map(|node| assembler.slot(node)), place };
+    let draw = |Part { coordinates, law, place }| Draw {
+        coordinates,
+        is_always_valid: law.is_always_valid(assembler.graph),
+        law: law.map(|node| assembler.slot(node)),
+        place,
+    };
     parts.iter().cloned().map(draw).collect()
 }
 
@@ -161,7 +165,6 @@ fn assemble_update(
         draws: assemble_draws(assembler, parts),
         arguments,
         ratio,
-        log_ratio: flow_slots.log_ratio,
         flows: both_ways,
         flow_slots,
     }

@@ -1,5 +1,8 @@
 //! Evaluates a model at a state and a candidate, and turns impossible values into errors.
 
+use std::hint::select_unpredictable;
+use std::ops::Range;
+
 use super::{Draw, Model, Rule, Update};
 use crate::distribution::{Distribution, Truncated};
 use crate::error::{Error, Result};
@@ -87,24 +90,26 @@ impl<'a> Machine<'a> {
     }
 
     /// Ends an update: the state takes the candidate's place, or the candidate is withdrawn.
-    #[inline]
+    #[inline(always)]
     pub fn settle(&mut self, update: &Update, accepted: bool, log_density: f64) {
         let dimension = self.model.dimension();
-        // Indexing by the decision spares a branch that no processor could predict.
-        let winner = dimension * usize::from(accepted);
-        for index in update.coordinates.clone() {
-            let value = self.registers[index + winner];
-            self.registers[index] = value;
-            self.registers[index + dimension] = value;
-        }
-        self.registers[2 * dimension] = [self.log_density(), log_density][usize::from(accepted)];
+        let (state, rest) = self.registers.split_at_mut(dimension);
+        let Range { start, end } = update.coordinates;
+        // Choosing by the decision spares a branch that no processor could predict.
+        let choose = |old: f64, new: f64| f64::from_bits(select_unpredictable(accepted, new.to_bits(), old.to_bits()));
+        rest[dimension] = choose(rest[dimension], log_density);
+        let mut settle = |index: usize| {
+            state[index] = choose(state[index], rest[index]);
+            rest[index] = state[index];
+        };
+        settle(start);
+        (start + 1..end).for_each(settle);
     }
 
     /// The target's log density at the candidate, whatever it comes to.
-    #[inline]
+    #[inline(always)]
     fn evaluate(&mut self) -> f64 {
-        self.model.density.run(&mut self.registers);
-        self.registers[self.model.log_density]
+        self.model.density.run(&mut self.registers)
     }
 
     /// The target's log density at `point`, which becomes the candidate: -∞ outside the support, and
@@ -124,11 +129,13 @@ impl<'a> Machine<'a> {
     }
 
     /// The target's log density at the candidate of `update`, which is -∞ outside the support.
-    #[inline]
+    #[inline(always)]
     pub fn candidate_log_density(&mut self, update: &Update) -> Result<f64> {
         for index in update.coordinates.clone() {
             let (coordinate, x) = (&self.model.coordinates[index], self.registers[self.model.dimension() + index]);
-            if x.is_nan() || (coordinate.integer && x.is_finite() && x.fract() != 0.0) {
+            if coordinate.low < x && x < coordinate.high && !coordinate.integer {
+                continue;
+            } else if x.is_nan() || (coordinate.integer && x.is_finite() && x.fract() != 0.0) {
                 return Err(
                     self.proposal_fault(&format!("it gives {} = {x}", coordinate.name), &self.model.proposal_place)
                 );
@@ -159,41 +166,56 @@ impl<'a> Machine<'a> {
     }
 
     /// Works out the arguments of the proposal from the state.
-    #[inline]
+    #[inline(always)]
     pub fn prepare(&mut self, update: &Update) {
-        update.arguments.run(&mut self.registers);
+        if !update.arguments.is_empty() {
+            update.arguments.run(&mut self.registers);
+        }
     }
 
     /// Draws the candidate of `update`.
-    #[inline]
+    #[inline(always)]
     pub fn propose(&mut self, update: &Update, stream: &mut Stream) -> Result<()> {
         self.prepare(update);
-        update.draws.iter().try_for_each(|draw| self.draw(draw, stream))
+        for draw in &update.draws {
+            self.draw(draw, stream)?;
+        }
+        Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn draw(&mut self, draw: &Draw, stream: &mut Stream) -> Result<()> {
         let first = self.model.dimension() + draw.coordinates.start;
         self.registers[first] = match draw.law {
             Law::Family { family, parameters, bounds: None } => {
-                self.distribution(draw, family, parameters)?.draw(stream)
-            }
-            Law::MvNormal { mean, factor } => {
-                self.registers.copy_within(mean.range(), first);
-                for column in 0..mean.count {
-                    let z = stream.normal();
-                    for row in column..mean.count {
-                        self.registers[first + row] += self.registers[factor.start + column * mean.count + row] * z;
-                    }
+                if !draw.is_always_valid {
+                    self.distribution(draw, family, parameters)?;
                 }
-                return Ok(());
+                family.draw(|which| self.registers[parameters[which].start], stream)
             }
-            _ => self.law_of(draw)?.pick(stream.uniform()),
+            _ => return self.draw_compound(draw, stream),
         };
         Ok(())
     }
 
-    #[inline]
+    #[inline(never)]
+    fn draw_compound(&mut self, draw: &Draw, stream: &mut Stream) -> Result<()> {
+        let first = self.model.dimension() + draw.coordinates.start;
+        let Law::MvNormal { mean, factor } = draw.law else {
+            self.registers[first] = self.law_of(draw)?.pick(stream.uniform());
+            return Ok(());
+        };
+        self.registers.copy_within(mean.range(), first);
+        for column in 0..mean.count {
+            let z = stream.normal();
+            for row in column..mean.count {
+                self.registers[first + row] += self.registers[factor.start + column * mean.count + row] * z;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
     fn distribution(
         &self,
         draw: &Draw,
@@ -253,10 +275,9 @@ impl<'a> Machine<'a> {
     }
 
     /// The log of the acceptance probability before its cap at 1, once the candidate's density is known.
-    #[inline]
+    #[inline(always)]
     pub fn log_ratio(&mut self, update: &Update) -> Result<f64> {
-        update.ratio.run(&mut self.registers);
-        let log_ratio = self.registers[update.log_ratio];
+        let log_ratio = update.ratio.run(&mut self.registers);
         if log_ratio.is_nan() { Err(self.ratio_fault()) } else { Ok(log_ratio) }
     }
 

@@ -36,6 +36,8 @@ impl Coordinate {
 struct Draw {
     coordinates: Range<usize>,
     law: Law<Slot>,
+    /// Whether the arguments need no check, whatever the state.
+    is_always_valid: bool,
     place: Place,
 }
 
@@ -48,7 +50,6 @@ pub struct Update {
     /// Computes the proposal's arguments from the state.
     arguments: Routine,
     ratio: Routine,
-    log_ratio: usize,
     flows: Routine,
     flow_slots: Flows<usize>,
 }
@@ -81,6 +82,7 @@ pub struct Model {
     starts: Vec<Start>,
     program: Program,
     density: Routine,
+    /// The register of the candidate's log density.
     log_density: usize,
     report: Routine,
     report_slots: Vec<Slot>,

@@ -166,7 +166,7 @@ fn derivatives_match_finite_differences() {
         "prod(x) + mean(x^3) + sum(cumsum(x)^2) + sum(x[[1, 1, 3]]^2) + sum([x[1], 2, x[3]]^2)",
         "sum(if(x > 1, x^2, sqrt(1 - x)))",
         "log(sum(exp(x))) + log(exp(x[1]) + exp(x[2])) + log(exp(x[3]) - exp(x[1]))",
-        "log(1 + exp(x[1] - 0.3)) + log(logistic(x[2] - 0.7))",
+        "log(1 + exp(x[1] - 0.3)) + log(logistic(x[2] - 0.7)) + 3 * log(1 - logistic(x[3] - 1.9))",
         "sum(logpdf(normal(x[1], sd = x[2]), [1, 2, 4])) + logpdf(gamma(x[1], rate = x[2]), x[3])",
         "sum(logpdf(binomial(5, logistic(x[1] + x[2] * [-1, 0, 1])), [0, 2, 5]))",
         "logpdf(student_t(x[3], x[1], x[2]), 1) + logpdf(beta(x[3], x[2]), x[1])",
