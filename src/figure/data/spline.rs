@@ -6,7 +6,7 @@ use crate::figure::model::Point;
 const POINTS_PER_STRETCH: usize = 16;
 
 /// A cubic Hermite spline through at least two `knots`, in rising order of x. Each slope is that of the parabola
-/// through a knot and its neighbours, limited as by Hyman (1983) so that the curve turns only where the knots do.
+/// through a knot and its neighbours, limited as by Hyman (1983) so that the curve turns only near where the knots do.
 pub fn smooth(knots: &[Point]) -> Vec<Point> {
     let chords: Vec<[f64; 2]> = knots
         .windows(2)
@@ -15,7 +15,10 @@ pub fn smooth(knots: &[Point]) -> Vec<Point> {
     let slope = |knot: usize| {
         let [[left, before], [right, after]] =
             [knot.saturating_sub(1), knot.min(chords.len() - 1)].map(|at| chords[at]);
-        let limit = if before * after < 0.0 { f64::INFINITY } else { 3.0 * before.abs().min(after.abs()) };
+        // A peak may lie in either stretch beside the highest knot, so neither end of those is limited.
+        let near = &chords[knot.saturating_sub(2)..chords.len().min(knot + 2)];
+        let turns = near.windows(2).any(|pair| pair[0][1] * pair[1][1] < 0.0);
+        let limit = if turns { f64::INFINITY } else { 3.0 * before.abs().min(after.abs()) };
         ((right * before + left * after) / (left + right)).max(-limit).min(limit)
     };
     let stretch = |(knot, &[width, chord]): (usize, &[f64; 2])| {
