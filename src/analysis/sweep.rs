@@ -143,7 +143,7 @@ impl Solver<'_> {
         let [low, high] = [before, after].map(|point| self.position(point.value));
         let mut centre = vertex([before, middle, after].map(place)).ok_or(UNSETTLED)?;
         let mut reach = (high - low) / 8.0;
-        for _ in 0..4 {
+        for _ in 0..6 {
             let near: Option<Vec<_>> =
                 [centre - reach, centre, centre + reach].par_iter().map(|&at| self.sketch(at)).collect();
             let Some(&[before, middle, after]) = near.as_deref() else { break };
@@ -152,10 +152,10 @@ impl Solver<'_> {
                 break;
             };
             let moved = (next - centre).abs();
-            if moved <= reach {
+            // A parabola's error goes as the square of its span, and the last one spanned at least three times as much.
+            let error = moved * (0.125 + 0.5 * moved / reach) + 0.02 * reach;
+            if error < 0.003 * (high - low) {
                 let kernel = self.kernel(self.value(next), Precision::Checked).ok_or(UNSETTLED)?;
-                // A parabola's error goes as the square of its span, and the last one spanned four times as much.
-                let error = moved * (0.125 + 0.5 * moved / reach) + 0.02 * reach;
                 let slope = (after.acceptance_rate - before.acceptance_rate).abs() / (2.0 * reach);
                 return Ok(Best {
                     value: Estimate::sharp(self.value(next)).against(self.value(next + error)),
@@ -163,7 +163,7 @@ impl Solver<'_> {
                     iat_bulk: kernel.iat_bulk?,
                 });
             }
-            (centre, reach) = (next, 0.75 * reach);
+            (centre, reach) = (next, if moved < reach { reach / 3.0 } else { reach });
         }
         Err(UNSETTLED.into())
     }

@@ -170,11 +170,11 @@ pub(super) fn continuous(
     let mut curve = on_mesh(probe, &meshes[1], law, &starts, is_slow)?;
     if let Ok(time) = curve.time_to(SETTLED) {
         let cruder = on_mesh(probe, &meshes[0], law, &starts, is_slow).and_then(|curve| curve.time_to(SETTLED));
-        // On a long way in from a start, the error falls only as the square root of the cells' width.
+        // On a long way in from a start, the error falls as the square root of the cells' width, not its square.
         let nodes = &meshes[1].nodes;
         let (first, last) = (nodes[0], nodes[nodes.len() - 1]);
         let is_far = starts.iter().flatten().any(|point| (point.0 - point.0.clamp(first, last)).abs() > last - first);
-        let factor = if is_far { 2.5 } else { 1.0 };
+        let factor = if is_far { 2.5 } else { 0.5 };
         curve.settle_within(cruder.map_or(f64::INFINITY, |cruder| factor * (time - cruder).abs() + 0.002 * time));
     }
     Ok(curve)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::galerkin::System;
 use super::kernel::{Discretisation, Kernel, LongRun, Precision};
 use super::marginal::Marginal;
-use super::mesh::Ruler;
+use super::mesh::{FEWEST_CELLS, Ruler};
 use super::operator::{self, KnownTimes, Observable, Operator};
 use super::pilot::Effort;
 use super::probe::Probe;
@@ -14,14 +14,13 @@ use super::table::Table;
 use super::target::integrate;
 use super::{Estimate, balance, burn_in, reach};
 use crate::error::Known;
-use crate::math::ln;
+use crate::math::{self, ln};
 use crate::model::{Model, Rule};
 
-const FIRST_CELLS: usize = 96;
-const FEWEST_CELLS: usize = 48;
+const FIRST_CELLS: usize = 2 * FEWEST_CELLS;
 const MOST_CELLS: usize = 384;
 /// The most for the square of the cells times the cost of one pair of states.
-const MOST_WORK: usize = 30_000_000;
+const MOST_WORK: usize = 100_000_000;
 const MOST_GUESSES: usize = 10;
 /// Meshes are refined until two agree this well: in probabilities and in moments over the sd, and in time.
 const AGREEMENT: f64 = 2e-4;
@@ -29,7 +28,6 @@ const TIME_AGREEMENT: f64 = 0.02;
 /// Results that two meshes give further apart than this are withheld.
 const WORST_AGREEMENT: f64 = 0.01;
 
-const TOO_COSTLY: &str = "the proposal is too costly to evaluate for every pair of states";
 const NO_LAW: &str = "no long-run law was found near the target, and there may be none";
 
 /// A weight with its own law, and the ruler that lays meshes on that.
@@ -55,7 +53,7 @@ impl<'a> Basis<'a> {
     }
 
     fn assemble(&self, cells: usize) -> Known<System> {
-        System::assemble(self.probe.clone(), self.ruler.mesh(cells)?, &self.weight, self.law.log_normaliser)
+        System::assemble(self.probe.clone(), self.ruler.mesh(cells)?, &self.weight, &self.law)
     }
 
     /// The law of `weight` times a function on the nodes of `system`.
@@ -78,7 +76,11 @@ impl<'a> Basis<'a> {
         match operator::stationary_ratio(&system.stiffness, &masses) {
             Some(ratio) if ratio.iter().zip(scores.clone()).all(|(&h, score)| h > 0.0 || score > 5.2) => {
                 let is_close = ratio.iter().zip(scores).all(|(&h, score)| {
-                    if score < 3.0 { (h - 1.0).abs() < 0.02 } else { score > 5.2 || (0.2..5.0).contains(&h) }
+                    if score < 3.0 {
+                        (h - 1.0).abs() < 0.02
+                    } else {
+                        if score < 5.2 { (0.2..5.0).contains(&h) } else { h < 30.0 }
+                    }
                 });
                 Ok((ratio, is_close))
             }
@@ -163,11 +165,20 @@ impl Level {
             .max(moments.min(WORST_AGREEMENT / 2.0))
     }
 
+    /// How far off the acceptance rate may be, judging by a coarser level.
+    fn acceptance_error(&self, coarser: &Self) -> f64 {
+        (self.acceptance_rate - coarser.acceptance_rate).abs() + self.system.scatter(&coarser.system) / 4.0
+    }
+
     fn agrees_with(&self, other: &Self) -> bool {
         let times = [self, other].map(|level| level.operator.plain_time(Observable::Score));
         let times_agree =
             if let [Ok(own), Ok(other)] = times { (own - other).abs() < TIME_AGREEMENT * own } else { true };
-        times_agree && self.gap(other) + self.system.quadrature_error < AGREEMENT
+        // A fourth decimal in the acceptance rate is worth one refinement.
+        let wanted = if other.system.mesh.cells.len() < 3 * FEWEST_CELLS / 2 { AGREEMENT / 4.5 } else { AGREEMENT };
+        times_agree
+            && self.acceptance_error(other) < wanted
+            && self.gap(other) + self.system.quadrature_error < AGREEMENT
     }
 }
 
@@ -176,7 +187,7 @@ pub fn solve(model: &Model, target: &Arc<Marginal>, table: Option<&Arc<Table>>, 
     let is_affordable = |cells: usize| cells * cells * model.flows_cost() < MOST_WORK;
     let mut cells = if let Precision::Sketch(cells) = precision { cells } else { FIRST_CELLS };
     if !is_affordable(cells) {
-        cells = Some(FEWEST_CELLS).filter(|&cells| is_affordable(cells)).ok_or(TOO_COSTLY)?;
+        return Err("the proposal is too costly to evaluate for every pair of states".into());
     }
     let mut probe = Probe::new(model, table.map(Arc::as_ref));
     let mut basis = Basis::new(probe.clone(), Weight::default(), Arc::clone(target));
@@ -211,7 +222,7 @@ pub fn solve(model: &Model, target: &Arc<Marginal>, table: Option<&Arc<Table>>, 
         return Ok(conclude(model, target, table, fine, None));
     }
     let mut coarse = basis.level(basis.assemble(cells / 2)?, target)?;
-    while cells < MOST_CELLS && is_affordable(2 * cells) && !fine.agrees_with(&coarse) {
+    while cells < MOST_CELLS && is_affordable(4 * cells) && !fine.agrees_with(&coarse) {
         cells *= 2;
         coarse = std::mem::replace(&mut fine, basis.level(basis.assemble(cells)?, target)?);
     }
@@ -234,7 +245,7 @@ fn conclude(
     let mut kernel = Kernel::unsolved(LongRun::Target, "");
     let acceptance_rate =
         Estimate { value: fine.acceptance_rate.min(1.0), error: shared_error * fine.acceptance_rate.sqrt().min(1.0) };
-    kernel.acceptance_rate = Ok(acceptance_rate.against(cruder.acceptance_rate));
+    kernel.acceptance_rate = Ok(acceptance_rate.widened(fine.acceptance_error(cruder)));
     (kernel.law, kernel.tv_to_target) = (Ok(Arc::clone(target)), Ok(Estimate::sharp(0.0)));
     if !Arc::ptr_eq(&fine.law, target) {
         let distance = Estimate { value: fine.distance, error: shared_error }.against(cruder.distance);
@@ -248,7 +259,10 @@ fn conclude(
         };
         (kernel.law, kernel.tv_to_target) = (Ok(Arc::new(with_errors(&fine, cruder, shared_error))), Ok(distance));
     }
-    kernel.measure(&fine.operator, coarse.as_ref().map(|coarse| &coarse.operator));
+    // Errors of quadrature spoil the times much as they do the acceptance rate.
+    let roughness = 3.0 * fine.acceptance_error(cruder) / fine.acceptance_rate.max(f64::MIN_POSITIVE)
+        + if Arc::ptr_eq(&fine.law, target) { 2e-5 } else { 2e-4 };
+    kernel.measure(&fine.operator, coarse.as_ref().map(|coarse| &coarse.operator), roughness);
     let meshes = [cruder.system.mesh.clone(), fine.system.mesh];
     kernel.solved = Ok((fine.operator, Discretisation::Meshes(meshes, table.cloned())));
     kernel
@@ -259,23 +273,26 @@ fn with_errors(fine: &Level, cruder: &Level, shared_error: f64) -> Marginal {
     let mut law = Marginal::clone(&fine.law);
     law.error += shared_error + fine.law.total_variation(&cruder.law);
     let (median, width) = (law.quantile(0.5), law.quantile(0.75) - law.quantile(0.25));
-    let (low, high) = (law.quantile(1e-7), law.quantile(1.0 - 1e-7));
-    let tails = || {
-        fine.law.masses().filter(|point| point.0 < low || point.0 > high).map(|(x, mass)| ((x - median).abs(), mass))
+    // What the tails beyond the trusted nodes add to a moment, judging by its fall over the two bands before them.
+    let tail = |order: i32| {
+        let beyond = |mass: f64| {
+            let (low, high) = (fine.law.quantile(mass), fine.law.quantile(1.0 - mass));
+            let outside = fine.law.masses().filter(|point| point.0 < low || point.0 > high);
+            outside.map(|(x, mass)| mass * math::pow((x - median).abs(), order.into())).sum::<f64>()
+        };
+        let [near, far, continued] = [1e-3, 1e-5, 1e-7].map(beyond);
+        let fall = (far - continued) / (near - far);
+        continued.max(4.0 * (far - continued) * fall / (1.0 - fall).max(0.0))
     };
     let refine = |own: &Known<Estimate>, other: &Known<Estimate>, tail_error: &dyn Fn(f64) -> f64| {
-        let estimate = own
-            .as_ref()
-            .ok()
-            .zip(other.as_ref().ok())
-            .map(|(own, other)| own.against(other.value).widened(tail_error(own.value) + shared_error * width));
-        estimate
+        // Both meshes share one weight, whose own roughness their agreement does not show.
+        let shared_error = (shared_error + 3e-5) * width;
+        let both = own.as_ref().ok().zip(other.as_ref().ok());
+        both.map(|(own, other)| own.against(other.value).widened(tail_error(own.value) + shared_error))
             .filter(|estimate| estimate.error < 0.05 * width)
             .ok_or_else(|| "the long-run law's tails are too heavy for this to be computed".to_string())
     };
-    law.mean = refine(&fine.law.mean, &cruder.law.mean, &|_| tails().map(|(gap, mass)| gap * mass).sum());
-    law.sd = refine(&fine.law.sd, &cruder.law.sd, &|sd| {
-        tails().map(|(gap, mass)| gap * gap * mass).sum::<f64>() / (2.0 * sd)
-    });
+    law.mean = refine(&fine.law.mean, &cruder.law.mean, &|_| tail(1));
+    law.sd = refine(&fine.law.sd, &cruder.law.sd, &|sd| tail(2) / (2.0 * sd));
     law
 }

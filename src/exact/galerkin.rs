@@ -8,12 +8,13 @@
 use nalgebra::DMatrix;
 
 use super::balance::imbalance;
+use super::marginal::Marginal;
 use super::mesh::Mesh;
 use super::moves::{self, Move};
 use super::probe::Probe;
 use super::reweight::Weight;
 use crate::error::Known;
-use crate::math::exp;
+use crate::math::{exp, expm1, square};
 use crate::model::Rule;
 
 /// Two-point Gauss-Legendre on [0, 1]; each point has weight ½.
@@ -29,26 +30,28 @@ pub struct System {
     pub accepted: Vec<f64>,
     /// Whether the weight is in detailed balance.
     pub is_balanced: bool,
-    /// The share of proposals that the quadrature miscounts.
+    /// The share of states and of proposals that the quadrature miscounts.
     pub quadrature_error: f64,
 }
 
 impl System {
-    /// `log_normaliser` scales the weight to a mass of about 1.
-    pub fn assemble(mut probe: Probe, mesh: Mesh, weight: &Weight, log_normaliser: f64) -> Known<Self> {
+    /// `law` is the weight's own.
+    pub fn assemble(mut probe: Probe, mesh: Mesh, weight: &Weight, law: &Marginal) -> Known<Self> {
         let size = mesh.nodes.len();
         let (mut stiffness, mut mass) = (DMatrix::zeros(size, size), DMatrix::zeros(size, size));
         let mut accepted = vec![0.0; size];
         let (mut is_balanced, mut quadrature_error) = (true, 0.0);
         let needs_excess = !matches!(probe.machine.model.rule, Rule::Hastings);
-        for (cell, place) in mesh.cells.iter().flat_map(|cell| GAUSS.map(|place| (cell, place))) {
+        let mut counted = vec![0.0; mesh.cells.len()];
+        for ((index, cell), place) in mesh.cells.iter().enumerate().flat_map(|cell| GAUSS.map(|place| (cell, place))) {
             let x = cell.low + (cell.high - cell.low) * place;
             let log_density = probe.stand_at(x)?;
             if log_density == f64::NEG_INFINITY {
                 continue;
             }
             let log_weight = weight.apply(x, log_density);
-            let share = exp(log_weight - log_normaliser) * (cell.high - cell.low) / 2.0;
+            let share = exp(log_weight - law.log_normaliser) * (cell.high - cell.low) / 2.0;
+            counted[index] += share;
             let here = cell.hats(x);
             let mut moved = 0.0;
             let error = moves::visit(&mut probe, &mesh, |Move { to, width, cell: far, log_density, flows }| {
@@ -59,7 +62,7 @@ impl System {
                     if needs_excess { imbalance(&flows, log_weight, weight.apply(to, log_density), x) } else { 0.0 };
                 is_balanced &= gap == 0.0;
                 let flow = share * chance / 2.0;
-                let excess = if gap < 0.0 { -flow * crate::math::expm1(gap) } else { 0.0 };
+                let excess = if gap < 0.0 { -flow * expm1(gap) } else { 0.0 };
                 // Each node with u(x) - u(y) and u(x) + u(y). A node of both cells must appear once.
                 let mut terms =
                     [(cell.node, here[0], here[0]), (cell.node + 1, here[1], here[1]), (0, 0.0, 0.0), (0, 0.0, 0.0)];
@@ -86,6 +89,10 @@ impl System {
                 (cell.node..).zip(here).for_each(|(column, other)| mass[(row, column)] += share * hat * other);
             }
         }
+        // A cell's Gauss points can only miss its mass if the density has detail finer than the mesh.
+        let misses =
+            mesh.cells.iter().zip(counted).map(|(cell, counted)| counted - (law.cdf(cell.high) - law.cdf(cell.low)));
+        quadrature_error += misses.map(square).sum::<f64>().sqrt();
         if !stiffness.iter().all(|entry: &f64| entry.is_finite()) {
             return Err("the kernel's integrals are not finite".into());
         }
@@ -95,6 +102,25 @@ impl System {
     /// Each hat function's share of the weight.
     pub fn node_masses(&self) -> Vec<f64> {
         self.mass.row_iter().map(|row| row.iter().sum()).collect()
+    }
+
+    /// What the errors of a `coarser` mesh in the acceptance rate would add up to if their signs were random.
+    /// The two rates can agree by chance, but their parts cannot all do so.
+    pub fn scatter(&self, coarser: &Self) -> f64 {
+        let surplus = |system: &Self| -> Vec<f64> {
+            let rate = system.acceptance_rate(&vec![1.0; system.accepted.len()]);
+            system.accepted.iter().zip(system.node_masses()).map(|(accepted, mass)| accepted - rate * mass).collect()
+        };
+        let (own, mut gaps) = (surplus(self), surplus(coarser));
+        for cells in self.mesh.stretches() {
+            let last = &cells[cells.len() - 1];
+            for (cell, node) in cells.iter().map(|cell| (cell, cell.node)).chain([(last, last.node + 1)]) {
+                let wide = coarser.mesh.cell_at(cell.low.midpoint(cell.high));
+                let hats = wide.hats(self.mesh.nodes[node].clamp(wide.low, wide.high));
+                (wide.node..).zip(hats).for_each(|(wide_node, hat)| gaps[wide_node] -= hat * own[node]);
+            }
+        }
+        gaps.iter().map(|gap| gap * gap).sum::<f64>().sqrt()
     }
 
     /// The long-run acceptance rate, when the law is the weight times the function `ratio`.

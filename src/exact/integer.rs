@@ -200,11 +200,17 @@ pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Kernel> {
     } else {
         WINDOWS.into_iter().find_map(window).ok_or_else(too_many_states)?
     };
+    let mut has_looked_further = false;
     let mut chain = loop {
         let mut chain = FiniteChain::new(model, first, last)?;
         let size = chain.states.len();
         let root = chain.states.partition_point(|&state| state < target.quantile(0.5)).min(size - 1);
         if let Some((from, to)) = reach::missing_path(size, root, |from, to| chain.is_linked[from * size + to]) {
+            // Long steps may join two states only by way of others that are too rare to be in the window.
+            if !std::mem::replace(&mut has_looked_further, true) && last - first + 2.0 * MARGIN < MOST_STATES {
+                (first, last) = ((first - MARGIN).max(low), (last + MARGIN).min(high));
+                continue;
+            }
             return Ok(Kernel::with_barrier(chain.states[from], chain.states[to]));
         }
         let law = if chain.is_balanced {
@@ -249,7 +255,7 @@ pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Kernel> {
     (kernel.law, kernel.tv_to_target) = (Ok(law), Ok(distance));
     chain.left_out = left_out;
     kernel.period = chain.period();
-    kernel.measure(&operator, None);
+    kernel.measure(&operator, None, 10.0 * left_out);
     kernel.solved = Ok((operator, Discretisation::States(chain)));
     Ok(kernel)
 }

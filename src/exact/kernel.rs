@@ -171,17 +171,16 @@ impl Kernel {
     }
 
     /// Fills in the times and the first autocorrelation from a fine operator and a cruder one.
-    pub(super) fn measure(&mut self, fine: &Operator, cruder: Option<&Operator>) {
+    /// Two operators can agree by chance, so `roughness` is a relative error that is allowed for in any case.
+    pub(super) fn measure(&mut self, fine: &Operator, cruder: Option<&Operator>, roughness: f64) {
         const WORST_SHARE: f64 = 0.1;
-        // Two meshes can agree by chance, so a mesh is never trusted further than this.
-        let floor = if cruder.is_some() { 2e-5 } else { 0.0 };
         let times = fine.times();
         let time = |observable: Observable| {
             let time = times[observable as usize].clone()?;
             let gap = cruder.map_or(Ok(0.0), |cruder| {
                 Ok::<_, String>((fine.plain_time(observable)? - cruder.plain_time(observable)?).abs())
             })?;
-            let time = time.widened(gap + floor * (1.0 + time.value));
+            let time = time.widened(gap + roughness * (1.0 + time.value));
             if time.error <= WORST_SHARE * time.value + 1e-9 {
                 Ok(time)
             } else {
@@ -198,7 +197,7 @@ impl Kernel {
             let left_out = (1.0 - fine.variance() / (sd.value * sd.value)).abs();
             let estimate = Estimate::sharp(value)
                 .against(cruder.map_or(Ok(value), first)?)
-                .widened((left_out + floor) * (1.0 - value));
+                .widened((left_out + roughness) * (1.0 - value));
             if left_out < 0.01 {
                 Ok(estimate)
             } else {

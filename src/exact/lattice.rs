@@ -23,7 +23,10 @@ pub fn sum(
     let (mut first, mut last) = (low, high);
     let mut far = None;
     if high - low > effort.budget as f64 / 8.0 {
-        let pilot = Pilot::new(&mut integrand, anchors, effort)?;
+        let pilot = Pilot::new(&mut integrand, anchors, effort).map_err(|failure| match failure {
+            Failure::Undefined(x, value) => Failure::Undefined(x.round().clamp(low, high) + 0.0, value),
+            other => other,
+        })?;
         let leverage = |x: f64| 3.0 * ln(1.0 + (x - pilot.centre).abs() / pilot.scale) + ln(pilot.scale.max(1.0));
         let matters = |point: &(f64, f64)| point.1 + leverage(point.0) > pilot.log_mass - 45.0;
         let points = &pilot.points;

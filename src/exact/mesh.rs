@@ -5,6 +5,8 @@ use super::panel::Panel;
 use crate::error::Known;
 use crate::math::{self, ln};
 
+/// The cells of the coarsest mesh.
+pub const FEWEST_CELLS: usize = 48;
 /// The mass left out of the mesh at each end.
 const TAIL_MASS: f64 = 1e-9;
 /// How far below its mean the log density still attracts nodes.
@@ -114,7 +116,9 @@ impl Ruler {
         let total: f64 = self.0.iter().map(|stretch| length(stretch)).sum();
         let mut mesh = Mesh::default();
         for stretch in &self.0 {
-            let count = ((cells as f64 * length(stretch) / total).round() as usize).max(cells / 24);
+            // Doubling the cells halves each one, so that meshes can be compared place by place.
+            let fewest = ((FEWEST_CELLS as f64 * length(stretch) / total).round() as usize).max(2);
+            let count = (fewest * cells).div_ceil(FEWEST_CELLS);
             let inner = (1..count).map(|step| {
                 let distance = length(stretch) * step as f64 / count as f64;
                 let index = stretch.partition_point(|mark| mark.1 < distance).max(1);

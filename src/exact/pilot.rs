@@ -74,11 +74,11 @@ impl Integrand<'_> {
     /// the survey's reach, and then the integral exists but was not found.
     pub fn divergence(&mut self, end: f64, edge: f64) -> Failure {
         let origin = if edge.is_finite() { edge } else { 0.0 };
-        let mut log_size = |x: f64| self.at(x) + ln((x - origin).abs());
-        let reached = log_size(end);
+        let reached = self.at(end);
+        let mut log_growth = |x: f64| self.at(x) - reached + ln((x - origin) / (end - origin));
         let further =
             [1e20, 1e80].map(|factor| if edge.is_finite() { edge + (end - edge) / factor } else { end * factor });
-        let falls = further.into_iter().any(|x| x != edge && log_size(x) < reached - 5.0);
+        let falls = further.into_iter().any(|x| x != edge && log_growth(x) < -5.0);
         if falls { Failure::Unresolved } else { Failure::Diverges(edge) }
     }
 

@@ -34,13 +34,20 @@ impl Tail {
         let stride =
             if edge.is_finite() { ((centre - edge) / (end - edge)).sqrt().sqrt().clamp(1.01, 10.0) } else { 0.1 };
         let [outer, middle, inner] = [1.0, stride, stride * stride].map(|factor| {
-            let x = origin + (end - origin) * factor;
-            let log_distance = ln((x - origin).abs());
-            (log_distance, integrand.at(x) - log_mass + log_distance)
+            let x = if factor == 1.0 { end } else { origin + (end - origin) * factor };
+            (ln((x - origin).abs()), integrand.at(x))
         });
-        let slope = |a: (f64, f64), b: (f64, f64)| (a.1 - b.1) / (a.0 - b.0);
+        // A vast log density would swallow the logarithm of the distance, so differences come first.
+        let slope = |a: (f64, f64), b: (f64, f64)| 1.0 + (a.1 - b.1) / (a.0 - b.0);
         let power = slope(outer, middle);
-        Self { end, origin, outward, size: exp(outer.1), power, drift: (power - slope(middle, inner)).abs() }
+        Self {
+            end,
+            origin,
+            outward,
+            size: exp(outer.1 - log_mass + outer.0),
+            power,
+            drift: (power - slope(middle, inner)).abs(),
+        }
     }
 
     /// No tail: the support stops at `end`.
