@@ -103,6 +103,14 @@ pub fn held(value: f64, error: f64, finest: i32) -> String {
     }
 }
 
+/// A count that may be off by `error`, such as "57" or "about 43,000".
+pub fn held_count(value: f64, error: f64) -> String {
+    match held(value, error, if error < 0.5 { 0 } else { (magnitude(value) - 2).max(0) }) {
+        text if error < 0.5 || text.starts_with("about") => text,
+        text => format!("about {text}"),
+    }
+}
+
 pub fn count(value: usize) -> String {
     decimal(value as i64, 0)
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::numerals::{held, magnitude, padded, rounded, to_place};
+use crate::numerals::{held, held_count, magnitude, padded, rounded, to_place};
 
 pub const UNAVAILABLE: &str = "not available";
 
@@ -43,7 +43,7 @@ pub fn cell(record: &Value, path: &[&str]) -> Cell {
     let spread = spread(record, path);
     if let Some(error) = record["errors"][path.join(".")].as_f64() {
         let finest = if is_quantile_of_integers(record, path) { 0 } else { finest_place(key, value, spread) };
-        return held(value, error, finest).into();
+        return if *key == "burn_in" { held_count(value, error) } else { held(value, error, finest) }.into();
     }
     let plain = match *key {
         "rhat" => to_place(value, -3),
@@ -84,7 +84,7 @@ fn spread(record: &Value, path: &[&str]) -> Option<f64> {
 fn finest_place(key: &str, value: f64, spread: Option<f64>) -> i32 {
     match (key, spread) {
         (_, Some(spread)) => magnitude(spread) - 3,
-        ("burn_in", _) => (magnitude(value) - 2).max(0),
+
         ("iat" | "iat_bulk" | "value", _) => magnitude(value) - 2,
         ("acceptance_rate" | "tv_to_target" | "autocorrelation_1" | "correlation", _) => (magnitude(value) - 1).min(-4),
         _ => magnitude(value) - 3,

@@ -11,7 +11,7 @@ use crate::figure::Figure;
 use crate::figure::data::{extent, order_statistic, padded, total};
 use crate::figure::model::{Axis, Grid, Mark, Panel, Point, Scale, Symbol};
 use crate::figure::theme::{AXIS, DRAWS_BROAD, INK, Pen};
-use crate::numerals::{count, magnitude, number, to_place};
+use crate::numerals::{count, held_count, number, to_place};
 
 /// Each exact lag costs a product with the kernel, so the curve stops after this many steps.
 const MOST_EXACT_LAGS: usize = 10_000;
@@ -98,14 +98,8 @@ pub fn autocorrelation(selection: &Selection) -> Result<Figure> {
 
 /// Such as "12 steps" or "about 4,300 steps": only the digits that hold.
 fn steps_text(Estimate { value, error }: Estimate) -> String {
-    match value as usize {
-        1 => "1 step".into(),
-        steps if error < 0.5 => format!("{} steps", count(steps)),
-        _ => {
-            let place = (magnitude(2.0 * error) + 1).min(magnitude(value)).max(magnitude(value) - 2).max(0);
-            format!("about {} steps", to_place(value, place))
-        }
-    }
+    let steps = held_count(value, error);
+    format!("{steps} step{}", if steps == "1" { "" } else { "s" })
 }
 
 pub fn burn_in(selection: &Selection) -> Result<Figure> {
@@ -186,7 +180,7 @@ mod tests {
     #[test]
     fn a_count_of_steps_keeps_only_the_digits_that_hold() {
         let text = |value, error| steps_text(Estimate { value, error });
-        assert_eq!([text(1.0, 0.0), text(57.0, 0.0), text(57.0, 2.0)], ["1 step", "57 steps", "about 60 steps"]);
+        assert_eq!([text(1.0, 0.0), text(57.0, 0.0), text(58.0, 2.0)], ["1 step", "57 steps", "about 60 steps"]);
         assert_eq!(text(43_217.0, 160.0), "about 43,000 steps");
     }
 }

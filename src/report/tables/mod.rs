@@ -16,8 +16,9 @@ use super::functions::Scope;
 use super::lookup::{Cell, at, cell};
 use crate::analysis::RunAnalysis;
 use crate::error::{self, Error, Result};
-use crate::formula::name_to_tex;
-use crate::numerals::{padded, to_place};
+use crate::formula::{Definition, name_to_tex};
+use crate::math::square;
+use crate::numerals::{count, padded, significant, to_place};
 use labels::{RunColumn, verdict};
 use layout::Table;
 
@@ -52,7 +53,8 @@ struct Chosen<'a> {
 
 type Write = fn(&Chosen) -> Result<String>;
 
-const KINDS: [(&str, Write); 8] = [
+const KINDS: [(&str, Write); 9] = [
+    ("data", data),
     ("settings", settings::settings),
     ("results", results),
     ("comparison", comparison),
@@ -106,6 +108,15 @@ impl Row<'_> {
         cell(self.record, &[section, "variables", self.variable, key])
     }
 
+    /// The estimate of `iat`, from the standard error that rests on it.
+    fn autocorrelation_time(&self) -> Cell {
+        let draws = &self.record["variables"][self.variable];
+        match draws["standard_error"].as_f64().zip(draws["sd"].as_f64()) {
+            Some((error, sd)) => padded(self.analysis.draw_count() as f64 * square(error / sd), 3).into(),
+            None => self.simulated("standard_error"),
+        }
+    }
+
     /// The estimate of `iat_bulk`.
     fn draws_per_effective_draw(&self) -> Cell {
         match self.record["variables"][self.variable]["ess_bulk"].as_f64() {
@@ -146,6 +157,26 @@ impl Chosen<'_> {
     }
 }
 
+fn data(chosen: &Chosen) -> Result<String> {
+    const MOST_ROWS: usize = 12;
+    const MOST_COLUMNS: usize = 8;
+    let columns = chosen.scope.analysis.case.definitions.iter().filter_map(|(name, definition)| match definition {
+        Definition::Column(Ok(values)) => Some((name, values)),
+        _ => None,
+    });
+    let columns: Vec<_> = columns.collect();
+    let Some((_, first)) = columns.first() else { return Ok(String::new()) };
+    let rows = Vec::from_iter(0..first.len().min(MOST_ROWS));
+    let table = columns.iter().take(MOST_COLUMNS).fold(Table::new(&rows), |table, (name, values)| {
+        table.numbers(&code(name), |&row| {
+            values.get(row).map(|&value| significant(value, 10).into()).unwrap_or_default()
+        })
+    });
+    let whole =
+        format!("That is the start of {} rows and {} columns of numbers.\n\n", count(first.len()), columns.len());
+    Ok(table.markdown() + if first.len() > MOST_ROWS || columns.len() > MOST_COLUMNS { &whole } else { "" })
+}
+
 fn results(chosen: &Chosen) -> Result<String> {
     let first = chosen.runs[0];
     let is_solved = chosen.runs.iter().any(|row| row.analysis.kernel.law.is_ok());
@@ -172,7 +203,11 @@ fn comparison(chosen: &Chosen) -> Result<String> {
             );
         }
         add(
-            "draws per effective draw".into(),
+            format!("autocorrelation time of {}", row.symbol()),
+            [row.autocorrelation_time(), row.computed("exact", "iat"), Cell::default()],
+        );
+        add(
+            "the same, on ranks".into(),
             [row.draws_per_effective_draw(), row.computed("exact", "iat_bulk"), Cell::default()],
         );
     }
@@ -217,7 +252,7 @@ fn diagnostics(chosen: &Chosen) -> Result<String> {
 fn efficiency(chosen: &Chosen) -> Result<String> {
     let table = chosen
         .with_acceptance()
-        .numbers("draws per effective draw", Row::draws_per_effective_draw)
+        .numbers("autocorrelation time of ranks", Row::draws_per_effective_draw)
         .beside("exact", |row| row.computed("exact", "iat_bulk"));
     Ok(table.words("verdict", |row| verdict(row.record)).markdown())
 }
