@@ -137,7 +137,8 @@ pub fn nearest<'a>(name: &str, choices: impl IntoIterator<Item = &'a str>) -> Op
         return None;
     }
     let lower = name.to_lowercase();
-    let allowed = name.chars().count().div_ceil(3);
+    // One letter is no misspelling of another.
+    let allowed = name.chars().count().div_ceil(3).min(name.chars().count().saturating_sub(1));
     choices
         .into_iter()
         .map(|choice| (strsim::damerau_levenshtein(&lower, &choice.to_lowercase()), choice))
@@ -179,8 +180,10 @@ pub struct Faults(Vec<Fault>);
 impl Faults {
     /// Adds an error's faults, leaving out those already known.
     pub fn push(&mut self, error: Error) {
+        // Nobody reads more, and each costs a pass over its file.
+        const MOST_KEPT: usize = 500;
         for fault in error.0 {
-            if !self.0.contains(&fault) {
+            if self.0.len() < MOST_KEPT && !self.0.contains(&fault) {
                 self.0.push(fault);
             }
         }

@@ -27,7 +27,7 @@ impl Data {
             return Err(Error::new(format!("`{}` has more than the limit of {MOST_ROWS} rows", source.path)));
         }
         let mut rows = Rows::new(source);
-        let (mut header, mut row) = (Row::default(), Row::default());
+        let [mut header, mut row, mut next] = <[Row; 3]>::default();
         if !(rows.read(&mut header) && rows.read(&mut row)) {
             let error = Error::new("this file has no data").hint("write a row of column names, then the values");
             return Err(error.at(&source.place(0..0)));
@@ -47,10 +47,12 @@ impl Data {
                 return Err(ragged(source, &row, headings.len(), rows.separator));
             }
             columns.iter_mut().zip(row.cells()).for_each(|(column, cell)| column.push(cell, &row));
-            if !rows.read(&mut row) {
+            if !rows.read(&mut next) {
                 break;
             }
+            std::mem::swap(&mut row, &mut next);
         }
+        check_last_row(source, &row)?;
 
         let decimal_commas = columns.iter().any(Column::has_decimal_commas);
         let mut named_columns = IndexMap::new();
@@ -102,6 +104,17 @@ fn check_header(source: &Arc<Source>, header: &Row, headings: &[&str]) -> Result
         return Err(error.at(&header.place(source)));
     }
     Ok(())
+}
+
+/// Refuses a spreadsheet's closing summary, which would pass for one more observation.
+fn check_last_row(source: &Arc<Source>, row: &Row) -> Result<()> {
+    const LABELS: [&str; 7] = ["total", "totals", "grand total", "subtotal", "sum", "mean", "average"];
+    match row.cells().find(|cell| LABELS.contains(&cell.trim_end_matches(':').to_lowercase().as_str())) {
+        Some(label) => Err(Error::new(format!("the last row is labelled `{label}`, so it seems to be a summary"))
+            .hint("remove it, or if it is an observation, move it up")
+            .at(&row.place(source))),
+        None => Ok(()),
+    }
 }
 
 fn ragged(source: &Arc<Source>, row: &Row, expected: usize, separator: u8) -> Error {
@@ -178,6 +191,7 @@ mod tests {
             ("x,y\n1,2\n<5,4\n", "`<5`", 3),
             ("x,y\n1,2\nInf,4\n", "`Inf`", 3),
             ("x,x\n1,2\n", "two columns", 1),
+            ("who,x\na,1\nb,2\nTotal:,3\n\n", "summary", 4),
             ("x,note\n1,\"oops\n2,b\n3,c\n", "never closed", 2),
         ] {
             let error = column(text, "x").expect_err(text).to_string();

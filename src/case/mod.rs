@@ -1,6 +1,7 @@
 //! A case file's text → a validated case, with a compiled model for each run.
 
 pub mod data;
+pub mod keys;
 mod names;
 mod read;
 mod run;

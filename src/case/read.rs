@@ -6,13 +6,11 @@ use super::data::Data;
 use super::names::{COLUMN, CONSTANT, DERIVED, Namespace, VARIABLE};
 use super::run::{self, Settings};
 use super::toml_value::{self, Table, Value};
-use super::{Axis, Case, MOST_BINS, with_constant};
+use super::{Axis, Case, MOST_BINS, keys, with_constant};
 use crate::error::{self, Error, Faults, Result};
 use crate::files::Inputs;
 use crate::formula::{Compiler, Definition, Definitions, Formula, Shape};
 use crate::model::{self, TargetSpec, VariableSpec};
-
-const KEYS: [&str; 9] = ["title", "order", "seed", "data", "constants", "target", "define", "figures", "run"];
 
 impl Case {
     /// Reads `cases/NAME.toml`, and reports all its faults together.
@@ -22,7 +20,7 @@ impl Case {
         let source = toml_value::with_plain_minus_signs(source);
         let parsed = toml_value::parse(&source)?;
         let mut faults = Faults::default();
-        let case = Value::root(&source, &parsed).table(&KEYS, &mut faults).and_then(|top| {
+        let case = Value::root(&source, &parsed).table(keys::TOP, &mut faults).and_then(|top| {
             let mut reader =
                 Reader { inputs, faults: &mut faults, names: Namespace::default(), definitions: Definitions::new() };
             reader.case(name, &source, &top)
@@ -101,7 +99,7 @@ impl Reader<'_> {
     }
 
     fn target(&mut self, value: &Value) -> Option<TargetSpec> {
-        let table = value.table(&["density", "log_density", "support", "integer", "size"], self.faults)?;
+        let table = value.table(keys::TARGET, self.faults)?;
         let is_log = table.get("log_density").is_some();
         if let (Some(density), true) = (table.get("density"), is_log) {
             self.faults.push(Error::new("give `density` or `log_density`, not both").at(&density.key_place));
@@ -200,7 +198,7 @@ impl Reader<'_> {
                         .suggest(entry.key, shown),
                 );
             }
-            let Some(table) = entry.table(&["range", "bins", "label"], self.faults) else { continue };
+            let Some(table) = entry.table(keys::AXIS, self.faults) else { continue };
             let range =
                 table.optional("range", self.faults, |value| match constant_numbers(value, &self.definitions)?[..] {
                     [low, high] if low < high && (high - low).is_finite() => Ok([low, high]),

@@ -5,26 +5,11 @@ use std::sync::Arc;
 use super::names::{CONSTANT, Namespace};
 use super::read::constant_numbers;
 use super::toml_value::Value;
-use super::{BurnIn, Run, Sweep, Verdict, with_constant};
+use super::{BurnIn, Run, Sweep, Verdict, keys, with_constant};
 use crate::error::{self, Error, Faults, Place, Result};
 use crate::formula::{Definition, Definitions, Formula};
 use crate::model::{Model, PerVariable, Rule, SamplerSpec, TargetSpec, VariableSpec};
-
-const KEYS: [&str; 13] = [
-    "name",
-    "proposal",
-    "acceptance",
-    "update",
-    "start",
-    "steps",
-    "burn_in",
-    "thin",
-    "chains",
-    "stream",
-    "sweep",
-    "report",
-    "expect",
-];
+use crate::numerals::count;
 
 /// The most numbers that a case may draw: steps × chains × quantities, over all its runs.
 const MOST_DRAWS: usize = 100_000_000;
@@ -55,7 +40,7 @@ impl Settings {
         definitions: &Definitions,
         faults: &mut Faults,
     ) -> Option<Self> {
-        let table = block.table(&KEYS, faults)?;
+        let table = block.table(keys::RUN, faults)?;
         let name = table.required("name", "name = \"walk\"", faults, |value| Ok((value.line()?, value.place.clone())));
         let proposal = table
             .required("proposal", "proposal = \"normal(x, sd = 1)\"", faults, |value| per_variable(value, variables));
@@ -91,8 +76,17 @@ impl Settings {
             }
             _ => Err(value.fault("give one verdict, or one for each value of the sweep")),
         });
-        let ((name, name_place), (steps, steps_place), _) = (name?, steps?, swept?);
-        let sampler = Arc::new(SamplerSpec { proposal: proposal?, rule, one_at_a_time, starts: starts?, report });
+        swept?;
+        // Stand-ins for faulty settings let the formulas be checked.
+        let (name, name_place) = name.unwrap_or_else(|| (String::new(), block.place.clone()));
+        let (steps, steps_place) = steps.unwrap_or_else(|| (2, block.place.clone()));
+        let sampler = Arc::new(SamplerSpec {
+            proposal: proposal?,
+            rule,
+            one_at_a_time,
+            starts: starts.unwrap_or_default(),
+            report,
+        });
         let (chains, sweep, expect) = (chains.unwrap_or(listed), sweep.flatten(), expect.unwrap_or_default());
         Some(Self { name, name_place, steps_place, sampler, steps, burn_in, thin, chains, stream, sweep, expect })
     }
@@ -146,7 +140,9 @@ pub fn compile(
         for name in
             [&block.name].into_iter().chain(compiled.iter().filter(|run| run.parameter.is_some()).map(|run| &run.name))
         {
-            if let Some(other) = names.iter().find(|other| other.to_lowercase() == name.to_lowercase()) {
+            if let Some(other) = names.iter().find(|other| other.to_lowercase() == name.to_lowercase())
+                && !block.name.is_empty()
+            {
                 let message = if other == name {
                     format!("two runs are named `{name}`")
                 } else {
@@ -158,17 +154,16 @@ pub fn compile(
             names.push(name.clone());
         }
         let before = draws;
-        draws += compiled
-            .iter()
-            .map(|run| run.steps * run.chains * (run.model.dimension() + run.model.derived.len()))
-            .sum::<usize>();
+        let size = |run: &Run| (run.steps * run.chains).saturating_mul(run.model.dimension() + run.model.derived.len());
+        draws = compiled.iter().map(size).fold(draws, usize::saturating_add);
         if draws > MOST_DRAWS && before <= MOST_DRAWS {
-            let error =
-                Error::new(format!("this case would draw {draws} numbers or more, and the limit is {MOST_DRAWS}"));
+            let [draws, limit] = [draws, MOST_DRAWS].map(count);
+            let error = Error::new(format!("this case would draw {draws} numbers or more, and the limit is {limit}"));
             faults.push(error.at(&block.steps_place).hint("the count is steps × chains × variables, over all runs"));
         }
         if let Some((constant, values, place)) = &block.sweep {
-            if !block.mentions(constant, definitions, target) {
+            // A formula that could not be read may be the one that uses it.
+            if faults.is_empty() && !block.mentions(constant, definitions, target) {
                 faults.push(Error::new(format!("`{constant}` is swept, but this run does not use it")).at(place));
             }
             let positions = runs.len()..runs.len() + compiled.len();
@@ -234,7 +229,7 @@ fn per_variable(value: &Value, variables: Option<&[VariableSpec]>) -> Result<Per
 }
 
 fn burn_in(value: &Value, steps: usize) -> Result<BurnIn> {
-    if value.text().is_ok() {
+    if value.text().is_ok_and(|text| text.parse::<f64>().is_err()) {
         return value.word(&[("auto", BurnIn::Auto)]);
     }
     let states = value
@@ -273,12 +268,14 @@ fn report(value: &Value, definitions: &Definitions) -> Result<Vec<Formula>> {
     let mut seen = std::collections::HashSet::new();
     error::all(value.one_or_more().iter().map(|item| match (item.text()?, definitions.get(item.text()?)) {
         (name, _) if !seen.insert(name) => Err(item.fault(format!("`{name}` is reported twice"))),
-        (_, Some(Definition::Derived(_) | Definition::Column(Err(_)))) => item.formula(),
+        (_, Some(Definition::Derived(_))) => item.formula(),
+        (_, Some(Definition::Column(Err(error)))) => Err(error.clone()),
         (name, _) => {
             let defined = definitions.iter().filter(|(_, definition)| matches!(definition, Definition::Derived(_)));
             Err(item
                 .fault(format!("`{name}` is not a name under [define]"))
-                .suggest(name, defined.map(|(name, _)| name)))
+                .suggest(name, defined.map(|(name, _)| name))
+                .hint("the variables are always reported; give any other quantity a name under [define]"))
         }
     }))
 }

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::keys;
 use crate::error::{self, Error, Place, Result, Source};
 use crate::formula::Formula;
+use crate::numerals::count;
 
 /// Mends minus signs pasted from typeset text, where TOML would refuse them. Those in strings stay.
 pub fn with_plain_minus_signs(source: Arc<Source>) -> Arc<Source> {
@@ -26,11 +28,41 @@ pub fn with_plain_minus_signs(source: Arc<Source>) -> Arc<Source> {
 pub fn parse(source: &Arc<Source>) -> Result<Spanned<DeValue<'_>>> {
     let table = DeTable::parse(&source.text).map_err(|error| {
         let place = source.place(error.span().unwrap_or(0..0));
-        let is_curly = place.text().contains(['“', '”', '‘', '’']);
+        let before = source.text.bytes().take(error.span().map_or(0, |span| span.start));
+        let line = source.text.lines().nth(before.filter(|&byte| byte == b'\n').count()).unwrap_or_default();
+        let hint = syntax_hint(error.message(), place.text(), line);
         let error = Error::new(error.message()).at(&place);
-        if is_curly { error.hint("TOML needs straight quotes: \"") } else { error }
+        if let Some(hint) = hint { error.hint(hint) } else { error }
     })?;
     Ok(Spanned::new(0..0, DeValue::Table(table.into_inner())))
+}
+
+/// What to write in place of `found` in `line`, which TOML refuses with `message`.
+fn syntax_hint(message: &str, found: &str, line: &str) -> Option<&'static str> {
+    Some(match found.trim_start_matches(['-', '+']) {
+        "" if line.trim_end().ends_with('=') => "give the key a value",
+        _ if found.contains(['“', '”', '‘', '’']) => "TOML needs straight quotes: \"",
+        "Inf" | "INF" | "Infinity" | "infinity" | "∞" | "np.inf" => "infinity is `inf`",
+        _ if line.contains(|character: char| character.is_whitespace() && !character.is_ascii()) => {
+            "this line has a special space, as pasted text may; type a plain one"
+        }
+        _ if line.starts_with("```") => "remove the Markdown fence around the file's text",
+        _ if message.contains("unquoted key") => "put this name in quotes, as in `\"θ\" = 1`",
+        _ if message.contains("escape") => {
+            "formulas are not TeX, and paths take `/`; in 'single quotes' a backslash is plain"
+        }
+        _ if message.contains("duplicate") => "give each key once; every run starts with its own `[[run]]`",
+        _ if message.contains("mantissa") || message.contains("fraction") => {
+            "a point needs a digit on each side: `0.5`"
+        }
+        _ if message.contains("expected newline") => {
+            "a line holds one key and value, and numbers have no commas: write `10_000`, or `0.5`"
+        }
+        text if text.starts_with('(') || text.starts_with("c(") => "a list takes square brackets, and a formula quotes",
+        text if text.starts_with("10^") => "write `1e5` for 10⁵",
+        _ if message.contains("must be quoted") => "put text and formulas in double quotes",
+        _ => return None,
+    })
 }
 
 #[derive(Clone)]
@@ -66,7 +98,14 @@ impl<'a> Value<'a> {
             DeValue::Array(_) => "a list",
             DeValue::Table(_) => "a table",
         };
-        self.fault(format!("`{}` must be {wanted}, not {found}", self.key))
+        let error = self.fault(format!("`{}` must be {wanted}, not {found}", self.key));
+        match (self.key, self.inner.as_str().map(str::parse::<f64>)) {
+            (_, Some(Ok(_))) => error.hint("remove the quotes"),
+            ("data", _) => error.hint("it names a CSV file; short arrays can go under [constants]"),
+            ("integer", _) => error.hint("list the variables: `integer = [\"k\"]`"),
+            ("size", _) => error.hint("name the variable: `size = { x = 10 }`"),
+            _ => error,
+        }
     }
 
     pub fn is_table(&self) -> bool {
@@ -114,10 +153,12 @@ impl<'a> Value<'a> {
     pub fn whole(&self, least: u64, most: u64) -> Result<u64> {
         let number = self.number()?;
         let whole = self.integer().or((number.fract() == 0.0).then_some(number as i128));
-        whole
-            .and_then(|whole| u64::try_from(whole).ok())
-            .filter(|whole| (least..=most).contains(whole))
-            .ok_or_else(|| self.fault(format!("`{}` must be a whole number from {least} to {most}", self.key)))
+        whole.and_then(|whole| u64::try_from(whole).ok()).filter(|whole| (least..=most).contains(whole)).ok_or_else(
+            || {
+                let most = if most == u64::MAX { "2⁶⁴ - 1".into() } else { count(most as usize) };
+                self.fault(format!("`{}` must be a whole number from {least} to {most}", self.key))
+            },
+        )
     }
 
     pub fn count(&self, least: usize, most: usize) -> Result<usize> {
@@ -148,7 +189,8 @@ impl<'a> Value<'a> {
     }
 
     pub fn pair(&self) -> Result<[Self; 2]> {
-        self.list()?.try_into().map_err(|_| self.fault(format!("`{}` needs two ends, as in `[0, inf]`", self.key)))
+        let ends = self.list().unwrap_or_default().try_into();
+        ends.map_err(|_| self.fault(format!("`{}` needs two ends, as in `[0, inf]`", self.key)))
     }
 
     /// A table's values, in the file's order.
@@ -169,9 +211,17 @@ impl<'a> Value<'a> {
         let entries = faults.keep(self.entries())?;
         let mut misspelt = Vec::new();
         for entry in entries.iter().filter(|entry| !keys.contains(&entry.key)) {
-            faults
-                .push(Error::new(format!("unknown key `{}`", entry.key)).at(&entry.key_place).suggest(entry.key, keys));
-            misspelt.extend(error::nearest(entry.key, keys.iter().copied()).map(String::from));
+            let error = Error::new(format!("unknown key `{}`", entry.key)).at(&entry.key_place);
+            let meant = keys::meant(entry.key, keys);
+            faults.push(match (meant, keys::home(entry.key)) {
+                (Some(meant), _) => error.hint(format!("did you mean `{meant}`?")),
+                (_, Some(home)) => error.hint(format!("it belongs {home}")),
+                _ if entry.number().is_ok() && keys != keys::AXIS => {
+                    error.hint(format!("a constant belongs under [constants]; the keys here are {}", keys.join(", ")))
+                }
+                _ => error.suggest(entry.key, keys),
+            });
+            misspelt.extend(meant.map(String::from));
         }
         Some(Table { whole: self.clone(), entries, misspelt })
     }

@@ -87,6 +87,10 @@ impl Distribution {
         let entry = self.family.entry();
         let mut parameters = entry.parameters.iter().zip(self.parameters);
         match parameters.find(|(parameter, value)| !parameter.domain.contains(*value)) {
+            // The author may have given the rival, whose value is not kept.
+            Some((Parameter { name, rival: Some((rival, _)), .. }, _)) => {
+                format!("the {name} or {rival} of `{}` must be positive and finite", entry.name)
+            }
             Some((parameter, value)) => parameter.domain.complaint(entry.name, parameter.name, value),
             None => format!("`{}` needs low < high, not {} and {}", entry.name, self.parameters[0], self.parameters[1]),
         }

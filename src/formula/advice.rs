@@ -2,7 +2,7 @@
 
 use super::lexer::is_name;
 
-const SYMBOLS: [(&[&str], &str); 13] = [
+const SYMBOLS: [(&[&str], &str); 19] = [
     (&[".^"], "write `^`: every operator already works element by element"),
     (&[".*"], "write `*`: every operator already works element by element"),
     (&["./"], "write `/`: every operator already works element by element"),
@@ -12,8 +12,15 @@ const SYMBOLS: [(&[&str], &str); 13] = [
     (&["||"], "write `or`"),
     (&["|"], "write `abs(x)` for a size, and `or` between conditions"),
     (&["~="], "write `!=`"),
+    (&["~"], "write a density as `pdf(normal(0, sd = 1), x)`, and a proposal as `normal(x, sd = 1)`"),
+    (&["?"], "write `if(test, a, b)`"),
+    (&[":"], "there are no ranges or loops: arrays work element by element, as in `sum((y - mu)^2)`"),
+    (&["#"], "put a comment after the closing quote"),
+    (&["$"], "a column of the data goes by its own name alone"),
+    (&[";"], "a formula is one expression; name its parts under [define]"),
     (&["{", "}"], "group with round brackets"),
-    (&["\\"], "formulas are not TeX: write `exp(-x^2 / 2)`, `a / b`, `theta`"),
+    // TOML reads the start of `\exp`, `\frac` and `\beta` as a control character.
+    (&["\\", "\u{1b}", "\u{c}", "\u{8}"], "formulas are not TeX: write `exp(-x^2 / 2)`, `a / b`, `theta`"),
     (&["²", "³", "⁴", "⁵", "⁻"], "write powers with `^`, as in `x^2`"),
     (&["√"], "write `sqrt(x)`"),
 ];
@@ -78,7 +85,20 @@ pub fn foreign_function(name: &str) -> Option<String> {
             _ => {}
         }
     }
+    if let Some(stem) = ["_lpdf", "_lpmf", "_pdf"].into_iter().find_map(|suffix| name.strip_suffix(suffix)) {
+        return Some(format!("write `{}({stem}(…), x)`", if name.ends_with("_pdf") { "pdf" } else { "logpdf" }));
+    }
     let here = match name {
+        "cosh" => "(exp(x) + exp(-x)) / 2",
+        "sinh" => "(exp(x) - exp(-x)) / 2",
+        "sign" => "(x > 0) - (x < 0)",
+        "erf" => "2 * cdf(normal(0, variance = 0.5), x) - 1",
+        "Phi" => "cdf(normal(0, sd = 1), x)",
+        "not" => "test == 0",
+        "I" | "indicator" => "(x > 0)",
+        "mod" => "a % b",
+        "pmf" => "pdf(distribution, x)",
+        "logpmf" => "logpdf(distribution, x)",
         "ln" => "log(x)",
         "log10" => "log(x) / log(10)",
         "log2" => "log(x) / log(2)",

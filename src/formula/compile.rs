@@ -7,7 +7,8 @@ use indexmap::IndexMap;
 
 use super::graph::{Graph, Node, Shape};
 use super::operation::{Binary, Operation, Unary};
-use super::parser::{Formula, Kind, MOST_NESTING, Tree};
+use super::parser::MOST_NESTING;
+use super::tree::{Formula, Kind, Tree};
 use crate::error::{Error, Result};
 
 /// The most numbers that all the steps of a case's formulas may hold together.
@@ -34,7 +35,7 @@ pub fn is_reserved(name: &str) -> bool {
 /// The names that have a meaning in one place, such as a proposal.
 #[derive(Clone, Default)]
 pub struct Scope {
-    names: IndexMap<String, Node>,
+    pub(super) names: IndexMap<String, Node>,
     /// What `grad` differentiates, where it may be used.
     pub log_density: Option<Node>,
 }
@@ -49,11 +50,13 @@ pub struct Compiler<'a> {
     pub graph: Graph,
     pub(super) definitions: &'a Definitions,
     /// The target's variables, for hints where they are out of scope.
-    variables: Vec<String>,
+    pub(super) variables: Vec<String>,
     constants: HashMap<&'a str, Node>,
     /// The definitions being expanded, outermost first.
     pub(super) expanding: Vec<&'a str>,
     depth: usize,
+    /// The parts of formulas read so far. A distribution under [define] is read again at each use.
+    parts_read: usize,
     /// Nodes that the author wrote as logarithms, to which 0 · log 0 = 0 applies.
     pub(super) logarithms: HashSet<Node>,
 }
@@ -67,12 +70,13 @@ impl<'a> Compiler<'a> {
             constants: HashMap::new(),
             expanding: Vec::new(),
             depth: 0,
+            parts_read: 0,
             logarithms: HashSet::new(),
         }
     }
 
     pub fn value(&mut self, formula: &Formula, scope: &mut Scope) -> Result<Node> {
-        self.lower(formula, &formula.tree, scope)
+        self.lower(formula, &formula.tree, scope).map_err(|error| self.with_unknown_names(error, formula, scope))
     }
 
     /// A formula that must give one number.
@@ -100,6 +104,11 @@ impl<'a> Compiler<'a> {
         self.nested(formula, tree, |compiler| compiler.lower_kind(formula, tree, scope))
     }
 
+    /// Whether the limit on work is passed, so that every further formula would fail.
+    pub fn is_exhausted(&self) -> bool {
+        self.graph.size > MOST_NUMBERS || self.graph.entries.len().max(self.parts_read) > MOST_NODES
+    }
+
     /// Runs `work` one level down, within the limits, and places its errors at `tree`.
     pub(super) fn nested<T>(
         &mut self,
@@ -109,11 +118,12 @@ impl<'a> Compiler<'a> {
     ) -> Result<T> {
         if self.depth > 4 * MOST_NESTING {
             return Err(formula.fault(&tree.span, "this formula and the definitions that it uses nest too deeply"));
-        } else if self.graph.size > MOST_NUMBERS || self.graph.entries.len() > MOST_NODES {
-            let message =
-                format!("the case's formulas take over {MOST_NODES} steps or {MOST_NUMBERS} numbers to work out");
+        } else if self.is_exhausted() {
+            let [steps, numbers] = [MOST_NODES, MOST_NUMBERS].map(crate::numerals::count);
+            let message = format!("the case's formulas take over {steps} steps or {numbers} numbers to work out");
             return Err(formula.fault(&tree.span, message));
         }
+        self.parts_read += 1;
         self.depth += 1;
         let result = work(self);
         self.depth -= 1;
@@ -195,7 +205,7 @@ impl<'a> Compiler<'a> {
             return match name {
                 "pi" | "π" => Ok(self.graph.number(std::f64::consts::PI)),
                 "inf" => Ok(self.graph.number(f64::INFINITY)),
-                _ => Err(self.unknown(name, scope)),
+                _ => Err(self.unknown_name(name, scope)),
             };
         };
         let node = match definition {
@@ -220,35 +230,21 @@ impl<'a> Compiler<'a> {
     /// Does `work` on the definition of `name`, unless that would go round in a circle.
     pub(super) fn expand<T>(&mut self, name: &'a str, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if let Some(first) = self.expanding.iter().position(|&outer| outer == name) {
-            let circle = self.expanding[first..].join(" → ");
-            return Err(Error::new(format!("`{name}` is defined in terms of itself: {circle} → {name}")));
+            // Told from one member, a circle is one fault wherever it is entered.
+            let mut circle = self.expanding[first..].to_vec();
+            let head = (0..circle.len()).min_by_key(|&index| self.definitions.get_index_of(circle[index])).unwrap_or(0);
+            circle.rotate_left(head);
+            let error =
+                Error::new(format!("`{0}` is defined in terms of itself: {1} → {0}", circle[0], circle.join(" → ")));
+            return Err(match &self.definitions[circle[0]] {
+                Definition::Constant(formula) | Definition::Derived(formula) => error.at(&formula.place),
+                Definition::Column(_) => error,
+            });
         }
         self.expanding.push(name);
         let result = work(self);
         self.expanding.pop();
         result
-    }
-
-    fn unknown(&self, name: &str, scope: &Scope) -> Error {
-        if self.variables.iter().any(|variable| variable == name) {
-            let error = Error::new(format!("the variable `{name}` has no value here"));
-            return error.hint(if scope.names.contains_key("p_new") {
-                format!("in an acceptance formula, write `{name}_new` or `{name}_old`")
-            } else {
-                "only constants can stand here; a formula of the variables belongs under [define]".into()
-            });
-        }
-        let error = Error::new(format!("unknown name `{name}`"));
-        match name {
-            "e" => error.hint("write `exp(x)` for a power of e"),
-            _ if super::functions::names().any(|function| function == name) => {
-                error.hint(format!("`{name}` is a function: write `{name}(…)`, or define the name under [constants]"))
-            }
-            _ => {
-                let known = scope.names.keys().chain(self.definitions.keys()).map(String::as_str);
-                error.suggest(name, known.chain(["pi", "inf"]).collect::<indexmap::IndexSet<_>>())
-            }
-        }
     }
 
     fn array(&mut self, items: &[Node]) -> Result<Node> {
@@ -269,7 +265,10 @@ impl<'a> Compiler<'a> {
 
     fn index(&mut self, array: Node, positions: Node) -> Result<Node> {
         let (length, columns) = match self.graph.shape(array) {
-            Shape::Scalar => return Err(Error::new("one number has no elements to choose from")),
+            Shape::Scalar => {
+                return Err(Error::new("one number has no elements to choose from")
+                    .hint("a variable becomes an array through `size` under [target]"));
+            }
             Shape::Vector(length) => (length, None),
             Shape::Matrix(rows, columns) => (rows, Some(columns)),
         };

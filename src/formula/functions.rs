@@ -3,7 +3,7 @@
 use super::compile::{Compiler, Scope};
 use super::graph::{Node, Shape};
 use super::operation::{Binary, Operation, Unary};
-use super::parser::{Argument, Formula, Tree};
+use super::tree::{Argument, Formula, Tree};
 use crate::error::{Error, Result};
 
 const ELEMENTWISE: [(&str, Unary); 13] = [
@@ -44,21 +44,6 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     ELEMENTWISE.iter().map(|entry| entry.0).chain(OTHERS.iter().map(|entry| entry.0))
 }
 
-/// The error for a call to something that is neither a function nor a distribution.
-pub fn unknown(
-    formula: &Formula,
-    tree: &Tree,
-    name: &str,
-    what: &str,
-    choices: impl Iterator<Item = &'static str>,
-) -> Error {
-    let error = formula.fault(&(tree.span.start..tree.span.start + name.len()), format!("unknown {what} `{name}`"));
-    match super::advice::foreign_function(name) {
-        Some(hint) => error.hint(hint),
-        None => error.suggest(name, choices),
-    }
-}
-
 impl Compiler<'_> {
     pub(super) fn call(
         &mut self,
@@ -79,11 +64,25 @@ impl Compiler<'_> {
         let wanted = signature.split(',').count();
         if arguments.len() != wanted && (arguments.is_empty() || !matches!(name, "min" | "max")) {
             let plural = if wanted == 1 { "" } else { "s" };
+            let has_decimal_comma = arguments.windows(2).any(|pair| {
+                let [before, after] = [0, 1].map(|side| &formula.text[pair[side].span.clone()]);
+                let is_digit = |character: char| character.is_ascii_digit();
+                before.ends_with(is_digit) && after.starts_with(is_digit) && pair[1].span.start == pair[0].span.end + 1
+            });
+            let hint = match name {
+                _ if has_decimal_comma => "decimals take a point: `0.5`".into(),
+                "log" if arguments.len() == 2 => "for the base b, write `log(x) / log(b)`".into(),
+                "sum" | "prod" | "mean" if arguments.len() > 1 => format!("write `{name}([a, b])`"),
+                _ => usage,
+            };
             return Err(
-                Error::new(format!("`{name}` takes {wanted} argument{plural}, not {}", arguments.len())).hint(usage)
+                Error::new(format!("`{name}` takes {wanted} argument{plural}, not {}", arguments.len())).hint(hint)
             );
         }
         if matches!(name, "pdf" | "logpdf" | "cdf") {
+            if !arguments[0].value.is_law() && arguments[1].value.is_law() {
+                return Err(Error::new(format!("`{name}` takes the distribution first")).hint(usage));
+            }
             let law = self.lower_law(formula, &arguments[0].value, scope)?;
             let x = self.lower(formula, &arguments[1].value, scope)?;
             let log = if name == "cdf" { self.log_cdf(&law, x)? } else { self.log_density(&law, x)? };
@@ -94,19 +93,6 @@ impl Compiler<'_> {
         self.broadcast(&values)?;
         let node = self.apply(name, &values, scope)?;
         Ok(self.logarithm_if(matches!(name, "log" | "log1p" | "logit"), node))
-    }
-
-    fn not_a_function(&mut self, formula: &Formula, tree: &Tree, name: &str, scope: &mut Scope) -> Error {
-        if super::law::names().any(|distribution| distribution == name) {
-            let error = Error::new(format!("`{name}` is a distribution, and a number is needed here"));
-            let function = if name == "gamma" { "; the gamma function is `exp(lgamma(x))`" } else { "" };
-            return error.hint(format!("its density at x is `pdf({name}(…), x)`{function}"));
-        }
-        if self.lower(formula, &Tree { kind: super::parser::Kind::Name(name.into()), span: 0..0 }, scope).is_ok() {
-            let error = Error::new(format!("`{name}` is a value, not a function"));
-            return error.hint(format!("write `{name} * (…)` to multiply, or `{name}[…]` for an element"));
-        }
-        unknown(formula, tree, name, "function", names().chain(super::law::names()))
     }
 
     fn apply(&mut self, name: &str, values: &[Node], scope: &Scope) -> Result<Node> {

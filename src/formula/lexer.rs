@@ -83,12 +83,16 @@ pub fn tokenise(text: &str, place: &Place) -> Result<Vec<(Token, Range<usize>)>>
     while let Some(first) = text[start..].chars().next() {
         let rest = &text[start..];
         let fault = |length: usize, message: String| Error::new(message).at(&place.within(text, start..start + length));
-        if first.is_whitespace() {
+        // Text pasted from the web may hold spaces of no width.
+        if (first.is_whitespace() && first != '\u{c}')
+            || matches!(first, '\u{200b}' | '\u{2060}'..='\u{2061}' | '\u{feff}')
+        {
             start += first.len_utf8();
             continue;
         }
         if let Some((length, hint)) = super::advice::foreign_syntax(rest) {
-            return Err(fault(length, format!("`{}` is not part of the formula language", &rest[..length])).hint(hint));
+            let shown = if first.is_control() { "\\" } else { &rest[..length] };
+            return Err(fault(length, format!("`{shown}` is not part of the formula language")).hint(hint));
         }
         let (token, length) = if rest.strip_prefix('.').unwrap_or(rest).starts_with(|next: char| next.is_ascii_digit())
         {

@@ -13,21 +13,25 @@ mod graph;
 mod law;
 mod lexer;
 mod logarithm;
+mod names;
 mod operation;
 mod parser;
 mod program;
 mod range;
 mod simplify;
+mod symbol;
 #[cfg(test)]
 pub(crate) mod tests;
 mod tex;
+mod tree;
 
 pub use assembler::Assembler;
 pub use compile::{Compiler, Definition, Definitions, Scope, is_reserved};
 pub use graph::{Graph, Node, Shape};
 pub use law::Law;
 pub use lexer::is_name;
+pub use names::callable_names;
 pub use operation::{Binary, Unary};
-pub use parser::Formula;
 pub use program::{Program, Routine, Slot};
-pub use tex::{name_to_tex, name_to_unicode};
+pub use symbol::{name_to_tex, name_to_unicode};
+pub use tree::Formula;

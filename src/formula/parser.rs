@@ -1,27 +1,15 @@
-//! The grammar: tokens → a tree that remembers where each part was written.
+//! The grammar: tokens → a tree.
 
 use std::ops::Range;
 
 use super::lexer::{Token, tokenise};
 use super::operation::Binary;
+use super::tree::{Argument, Formula, Kind, Level, Tree};
 use crate::error::{Error, Place, Result};
 
 /// How deep brackets, calls, signs and powers may nest. It bounds the stack.
 pub const MOST_NESTING: usize = 256;
 const MOST_TOKENS: usize = 100_000;
-
-/// Binding strengths, weakest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
-    Or,
-    And,
-    Comparison,
-    Sum,
-    Product,
-    Sign,
-    Power,
-    Atom,
-}
 
 const OPERATORS: [(&str, Binary, Level); 13] = [
     ("or", Binary::Or, Level::Or),
@@ -39,57 +27,6 @@ const OPERATORS: [(&str, Binary, Level); 13] = [
     ("%", Binary::Remainder, Level::Product),
 ];
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Tree {
-    pub kind: Kind,
-    pub span: Range<usize>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Kind {
-    Number(f64),
-    Name(String),
-    Negate(Box<Tree>),
-    Power(Box<Tree>, Box<Tree>),
-    /// Operators of one level, applied from the left. A list, so that a long sum is not a deep tree.
-    Chain(Level, Box<Tree>, Vec<(Binary, Tree)>),
-    Call(String, Vec<Argument>),
-    Array(Vec<Tree>),
-    Index(Box<Tree>, Vec<Tree>),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Argument {
-    pub name: Option<String>,
-    pub value: Tree,
-    pub span: Range<usize>,
-}
-
-impl Tree {
-    /// Visits this tree and all its parts.
-    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
-        visit(self);
-        let parts: Vec<&Self> = match &self.kind {
-            Kind::Number(_) | Kind::Name(_) => Vec::new(),
-            Kind::Negate(inner) => vec![inner],
-            Kind::Power(base, exponent) => vec![base, exponent],
-            Kind::Chain(_, first, rest) => [&**first].into_iter().chain(rest.iter().map(|(_, tree)| tree)).collect(),
-            Kind::Call(_, arguments) => arguments.iter().map(|argument| &argument.value).collect(),
-            Kind::Array(items) => items.iter().collect(),
-            Kind::Index(array, indices) => [&**array].into_iter().chain(indices).collect(),
-        };
-        parts.into_iter().for_each(|part| part.walk(visit));
-    }
-}
-
-/// A parsed formula and where it was written.
-#[derive(Clone, Debug)]
-pub struct Formula {
-    pub text: String,
-    pub place: Place,
-    pub(super) tree: Tree,
-}
-
 impl Formula {
     pub fn parse(text: &str, place: &Place) -> Result<Self> {
         let tokens = tokenise(text, place)?;
@@ -104,69 +41,6 @@ impl Formula {
         }
         Ok(Self { text: text.into(), place: place.clone(), tree })
     }
-
-    /// A formula that is one number.
-    pub fn number(value: f64, place: &Place) -> Self {
-        Self { text: value.to_string(), place: place.clone(), tree: Tree { kind: Kind::Number(value), span: 0..0 } }
-    }
-
-    /// The array of `items`. Errors inside it point at the whole.
-    pub fn array(items: Vec<Self>, place: &Place) -> Self {
-        let texts: Vec<&str> = items.iter().map(|item| item.text.as_str()).collect();
-        let text = format!("[{}]", texts.join(", "));
-        let mut offset = 1;
-        let trees = items.into_iter().map(|item| {
-            let tree = shifted(item.tree, offset);
-            offset += item.text.len() + 2;
-            tree
-        });
-        let tree = Tree { kind: Kind::Array(trees.collect()), span: 0..0 };
-        Self { text, place: place.clone(), tree }
-    }
-
-    /// The names that the formula mentions, other than functions'.
-    pub fn names(&self) -> Vec<&str> {
-        let mut names = Vec::new();
-        self.tree.walk(&mut |tree| {
-            if let Kind::Name(name) = &tree.kind {
-                names.push(name.as_str());
-            }
-        });
-        names
-    }
-
-    /// An error that underlines `span`, or the whole formula if that is empty.
-    pub(super) fn fault(&self, span: &Range<usize>, message: impl Into<String>) -> Error {
-        Error::new(message).at(&self.place_of(span))
-    }
-
-    pub(super) fn place_of(&self, span: &Range<usize>) -> Place {
-        if span.is_empty() { self.place.clone() } else { self.place.within(&self.text, span.clone()) }
-    }
-}
-
-/// `tree` with its spans moved `offset` bytes on.
-fn shifted(tree: Tree, offset: usize) -> Tree {
-    let shift = |span: Range<usize>| span.start + offset..span.end + offset;
-    let boxed = |tree: Box<Tree>| Box::new(shifted(*tree, offset));
-    let all = |trees: Vec<Tree>| trees.into_iter().map(|tree| shifted(tree, offset)).collect();
-    let kind = match tree.kind {
-        leaf @ (Kind::Number(_) | Kind::Name(_)) => leaf,
-        Kind::Negate(inner) => Kind::Negate(boxed(inner)),
-        Kind::Power(base, exponent) => Kind::Power(boxed(base), boxed(exponent)),
-        Kind::Chain(level, first, rest) => {
-            let rest = rest.into_iter().map(|(operator, tree)| (operator, shifted(tree, offset)));
-            Kind::Chain(level, boxed(first), rest.collect())
-        }
-        Kind::Call(name, arguments) => {
-            let moved =
-                |Argument { name, value, span }| Argument { name, value: shifted(value, offset), span: shift(span) };
-            Kind::Call(name, arguments.into_iter().map(moved).collect())
-        }
-        Kind::Array(items) => Kind::Array(all(items)),
-        Kind::Index(array, indices) => Kind::Index(boxed(array), all(indices)),
-    };
-    Tree { kind, span: shift(tree.span) }
 }
 
 struct Parser<'a> {
@@ -201,21 +75,33 @@ impl Parser<'_> {
     }
 
     fn unexpected(&self, wanted: &str) -> Error {
-        let found = &self.text[self.span()];
-        let error = match self.peek() {
-            Token::End => self.fault(self.span(), format!("the formula ends where {wanted} should follow")),
-            _ => self.fault(self.span(), format!("expected {wanted}, found `{found}`")),
+        let (found, error) = (&self.text[self.span()], |message: String| self.fault(self.span(), message));
+        let (before, before_text) = match self.position.checked_sub(1).map(|index| &self.tokens[index]) {
+            Some((token, span)) => (token, &self.text[span.clone()]),
+            None => (&Token::End, ""),
         };
-        let Some((before, span)) = self.position.checked_sub(1).map(|index| &self.tokens[index]) else { return error };
         let after_value = matches!(before, Token::Number(_) | Token::Name(_) | Token::Symbol(")" | "]"));
+        let expected = error(format!("expected {wanted}, found `{found}`"));
         match self.peek() {
-            Token::Name(name) if name == "if" && after_value => error.hint("write `if(test, a, b)`"),
+            Token::End if self.position == 0 => error("this formula is empty".into()),
+            Token::End => error(format!("the formula ends where {wanted} should follow")),
             Token::Number(_) | Token::Name(_) | Token::Symbol("(") if after_value => {
-                error.hint(format!("multiplication needs a star: `{} * {found}`", &self.text[span.clone()]))
+                error(format!("an operator is missing before `{found}`")).hint(match (before_text, found) {
+                    (_, "if") => "write `if(test, a, b)`".into(),
+                    ("not", _) => "write `test == 0`".into(),
+                    _ if self.text.starts_with("function") => "write only the function's body".into(),
+                    _ if super::functions::names().any(|name| name == before_text) => {
+                        format!("a function needs brackets: `{before_text}({found})`")
+                    }
+                    (")" | "]", _) | (_, "(") => "multiplication needs a star: `(a + b) * c`".into(),
+                    _ => format!("multiplication needs a star: `{before_text} * {found}`"),
+                })
             }
-            Token::Symbol("=") => error.hint("write only the right-hand side of an equation, and `==` to compare"),
-            Token::Symbol(",") if matches!(before, Token::Number(_)) => error.hint("decimals take a point: `0.5`"),
-            _ => error,
+            Token::Symbol(")" | "]") if self.nesting == 0 => error("this bracket closes nothing".into()),
+            Token::Symbol("=") => expected.hint("write only the right-hand side of an equation, and `==` to compare"),
+            Token::Symbol(",") if matches!(before, Token::Number(_)) => expected.hint("decimals take a point: `0.5`"),
+            Token::Symbol(",") => expected.hint("an array takes square brackets: `[a, b]`"),
+            _ => expected,
         }
     }
 

@@ -1,55 +1,9 @@
-//! Typesets formulas and names as they would stand on a blackboard.
+//! Typesets formulas as they would stand on a blackboard.
 
 use super::operation::Binary;
-use super::parser::{Argument, Formula, Kind, Level, Tree};
+use super::symbol::name_to_tex;
+use super::tree::{Argument, Formula, Kind, Level, Tree};
 use crate::distribution::TABLE;
-
-const GREEK: &str = "alpha α beta β gamma γ delta δ epsilon ε zeta ζ eta η theta θ iota ι kappa κ lambda λ mu μ nu ν \
-    xi ξ pi π rho ρ sigma σ tau τ upsilon υ phi φ chi χ psi ψ omega ω Gamma Γ Delta Δ Theta Θ Lambda Λ Xi Ξ Pi Π \
-    Sigma Σ Phi Φ Psi Ψ Omega Ω";
-
-/// The name and the letter, if `text` is either for a Greek letter.
-fn greek(text: &str) -> Option<(&'static str, &'static str)> {
-    let mut words = GREEK.split(' ');
-    std::iter::from_fn(|| words.next().zip(words.next())).find(|&(name, letter)| text == name || text == letter)
-}
-
-/// A name as a symbol and its subscript: `beta0`, `sigma_y` and `x[2]` have one, `body_mass` has none.
-fn split_subscript(name: &str) -> Option<(&str, &str)> {
-    if let Some((stem, index)) = name.strip_suffix(']').and_then(|rest| rest.split_once('[')) {
-        return Some((stem, index));
-    }
-    let (stem, subscript) = name
-        .split_once('_')
-        .unwrap_or_else(|| name.split_at(name.trim_end_matches(|c: char| c.is_ascii_digit()).len()));
-    ((stem.chars().count() == 1 || greek(stem).is_some()) && !subscript.is_empty()).then_some((stem, subscript))
-}
-
-/// The TeX for a name, or for an element such as `x[2]`.
-pub fn name_to_tex(name: &str) -> String {
-    match (split_subscript(name), greek(name)) {
-        (Some((stem, subscript)), _) if split_subscript(stem).is_some() => {
-            format!("{{{}}}_{{{subscript}}}", name_to_tex(stem))
-        }
-        (Some((stem, subscript)), _) => format!("{}_{{{}}}", name_to_tex(stem), name_to_tex(subscript)),
-        (_, Some((command, _))) => format!("\\{command}"),
-        _ if name.len() == 1 && name != "_" || name.bytes().all(|byte| byte.is_ascii_digit()) => name.into(),
-        _ if name.bytes().all(|byte| byte.is_ascii_alphanumeric()) => format!("\\mathrm{{{name}}}"),
-        _ => format!("\\text{{{}}}", name.replace('_', " ")),
-    }
-}
-
-/// A name as plain text, with Greek letters and lowered digits: `theta[2]` is θ₂.
-pub fn name_to_unicode(name: &str) -> String {
-    match split_subscript(name) {
-        Some((stem, digits)) if digits.bytes().all(|byte| byte.is_ascii_digit()) => {
-            let lowered = digits.bytes().filter_map(|digit| char::from_u32('₀' as u32 + u32::from(digit - b'0')));
-            name_to_unicode(stem).chars().chain(lowered).collect()
-        }
-        Some((stem, subscript)) => format!("{}_{subscript}", name_to_unicode(stem)),
-        None => greek(name).map_or(name, |(_, letter)| letter).into(),
-    }
-}
 
 impl Formula {
     /// The formula in TeX. `rename` may give a name TeX of its own.
@@ -69,6 +23,40 @@ fn bracket(tex: &str) -> String {
     // Plain brackets sit closer, and are enough around one line of text.
     let is_tall = ["\\frac", "\\sum", "\\prod", "\\begin", "\\left", "^"].iter().any(|mark| tex.contains(mark));
     if is_tall { format!("\\left({tex}\\right)") } else { format!("({tex})") }
+}
+
+/// Factors side by side, with a dot or a space only where they would run together.
+fn juxtapose(factors: impl Iterator<Item = String>) -> String {
+    let is_word = |tex: &str| ["\\mathrm", "\\text", "\\mathbf", "\\frac"].iter().any(|mark| tex.starts_with(mark));
+    let (mut tex, mut before) = (String::new(), String::new());
+    for factor in factors {
+        tex += if before.is_empty() {
+            ""
+        } else if factor.starts_with(|first: char| first.is_ascii_digit())
+            || (factor.starts_with("\\frac") && before.parse::<f64>().is_ok())
+        {
+            " \\cdot "
+        } else if is_word(&before) || is_word(&factor) || before.ends_with(')') {
+            " \\, "
+        } else {
+            " "
+        };
+        tex += &factor;
+        before = factor;
+    }
+    tex
+}
+
+/// Whether a factor written next would seem to stand under a Σ or a Π, or a dividing stroke.
+fn is_open(tree: &Tree) -> bool {
+    match &tree.kind {
+        Kind::Call(name, _) => matches!(name.as_str(), "sum" | "prod"),
+        Kind::Negate(inner) => is_open(inner),
+        Kind::Chain(_, _, rest) => {
+            rest.last().is_some_and(|(operator, last)| *operator == Binary::Divide || is_open(last))
+        }
+        _ => false,
+    }
 }
 
 fn number(value: f64) -> (String, Level) {
@@ -147,37 +135,67 @@ impl Printer<'_> {
         }
     }
 
-    fn product(self, first: &Tree, rest: &[(Binary, Tree)]) -> (String, Level) {
-        // The sign goes before a fraction, not on top of it.
-        let (sign, first) = match &first.kind {
-            Kind::Negate(inner) if rest.iter().all(|(operator, _)| *operator != Binary::Remainder) => ("-", &**inner),
-            _ => ("", first),
-        };
-        let (mut tex, mut level) = self.print(first);
-        for (operator, tree) in rest {
-            let is_loose = level < Level::Product || (level == Level::Sign && !sign.is_empty());
-            let left = if is_loose { bracket(&tex) } else { tex.clone() };
-            let (right, right_level) = self.print(tree);
-            let is_fraction = right.starts_with("\\frac") && right_level == Level::Product;
-            let tight = if right_level < Level::Power
-                && !is_fraction
-                && (*operator != Binary::Multiply || right_level != Level::Product)
+    /// A factor, in brackets if it is looser than a product or its end could be mistaken.
+    fn factor(self, tree: &Tree, is_first: bool, is_last: bool) -> String {
+        match self.print(tree) {
+            (tex, level)
+                if level <= Level::Comparison && matches!(tree.kind, Kind::Chain(kind, ..) if kind == level) =>
             {
-                bracket(&right)
-            } else {
-                right.clone()
-            };
-            (tex, level) = match operator {
-                Binary::Divide if !self.inline_fractions => (format!("\\frac{{{tex}}}{{{right}}}"), Level::Product),
-                Binary::Divide => (format!("{left}/{tight}"), Level::Product),
-                Binary::Remainder => (format!("{left} \\bmod {tight}"), Level::Comparison),
-                _ if tight.starts_with(|first: char| first.is_ascii_digit()) || is_fraction || left.contains('/') => {
-                    (format!("{left} \\cdot {tight}"), Level::Product)
-                }
-                _ => (format!("{left} \\, {tight}"), Level::Product),
-            };
+                format!("\\mathbf{{1}}{}", bracket(&tex))
+            }
+            (tex, level) if level < Level::Product || (level == Level::Sign && !is_first) => bracket(&tex),
+            (tex, _) if !is_last && is_open(tree) => bracket(&tex),
+            (tex, _) => tex,
         }
-        (format!("{sign}{tex}"), if sign.is_empty() { level } else { Level::Sign })
+    }
+
+    fn factors(self, trees: &[&Tree], is_last: bool) -> String {
+        let last = trees.len() - 1;
+        juxtapose((0..=last).map(|index| self.factor(trees[index], index == 0, is_last && index == last)))
+    }
+
+    /// Some factors over others. `is_last` says that no further factor follows.
+    fn fraction(self, above: &[&Tree], below: &[&Tree], is_last: bool) -> String {
+        let small = Self { inline_fractions: true, ..self };
+        let stacked =
+            |trees: &[&Tree]| if let [only] = trees { small.print(only).0 } else { small.factors(trees, true) };
+        match below {
+            [] => self.factors(above, is_last),
+            _ if !self.inline_fractions => format!("\\frac{{{}}}{{{}}}", stacked(above), stacked(below)),
+            _ => {
+                let divisor =
+                    if let [only] = below { self.operand(only, Level::Power) } else { bracket(&stacked(below)) };
+                let quotient = format!("{}/{divisor}", self.factors(above, false));
+                if is_last { quotient } else { bracket(&quotient) }
+            }
+        }
+    }
+
+    fn product(self, first: &Tree, rest: &[(Binary, Tree)]) -> (String, Level) {
+        if rest.iter().any(|(operator, _)| *operator == Binary::Remainder) {
+            let mut tex = self.operand(first, Level::Power);
+            for (operator, tree) in rest {
+                tex += &format!(" {} {}", symbol(*operator), self.operand(tree, Level::Power));
+            }
+            return (tex, Level::Comparison);
+        }
+        // The sign goes before a fraction, not on top of it.
+        let (is_negative, first) =
+            if let Kind::Negate(inner) = &first.kind { (true, &**inner) } else { (false, first) };
+        let mut fractions = vec![(vec![first], Vec::new())];
+        for (operator, tree) in rest {
+            match (operator, fractions.last_mut()) {
+                (Binary::Divide, Some((_, below))) => below.push(tree),
+                (_, Some((above, below))) if below.is_empty() => above.push(tree),
+                _ => fractions.push((vec![tree], Vec::new())),
+            }
+        }
+        let printed = fractions.iter().enumerate().map(|(index, (above, below))| {
+            let tex = self.fraction(above, below, index + 1 == fractions.len());
+            if tex.starts_with('-') && (index > 0 || is_negative) { bracket(&tex) } else { tex }
+        });
+        let tex = juxtapose(printed);
+        if is_negative { (format!("-{tex}"), Level::Sign) } else { (tex, Level::Product) }
     }
 
     fn arguments(self, arguments: &[Argument]) -> String {
@@ -189,13 +207,20 @@ impl Printer<'_> {
     }
 
     fn call(self, name: &str, arguments: &[Argument]) -> (String, Level) {
-        let inside = self.arguments(arguments);
-        let applied = |function: &str| (format!("{function}{}", bracket(&inside)), Level::Power);
+        // Printed only where it is used: printing twice at each level would take exponential time.
+        let inside = || self.arguments(arguments);
+        let applied = |function: &str| (format!("{function}{}", bracket(&inside())), Level::Power);
         let values: Vec<&Tree> = arguments.iter().map(|argument| &argument.value).collect();
         match (name, &values[..]) {
-            ("sqrt", _) => (format!("\\sqrt{{{inside}}}"), Level::Power),
-            ("abs", _) => (format!("\\left\\lvert {inside} \\right\\rvert"), Level::Atom),
-            ("floor", _) => (format!("\\left\\lfloor {inside} \\right\\rfloor"), Level::Atom),
+            ("exp", [Tree { kind: Kind::Call(inner, arguments), .. }]) if inner == "lgamma" => {
+                (format!("\\Gamma{}", bracket(&self.arguments(arguments))), Level::Power)
+            }
+            ("choice", [Tree { kind: Kind::Array(items), .. }]) => {
+                (format!("\\mathrm{{Uniform}}\\lbrace {} \\rbrace", self.list(items, ",\\, ")), Level::Power)
+            }
+            ("sqrt", _) => (format!("\\sqrt{{{}}}", inside()), Level::Power),
+            ("abs", _) => (format!("\\left\\lvert {} \\right\\rvert", inside()), Level::Atom),
+            ("floor", _) => (format!("\\left\\lfloor {} \\right\\rfloor", inside()), Level::Atom),
             ("exp" | "log" | "sin" | "cos" | "tan" | "tanh" | "min" | "max", _) => applied(&format!("\\{name}")),
             ("atan", _) => applied("\\arctan"),
             ("lgamma", _) => applied("\\log\\Gamma"),
@@ -203,9 +228,8 @@ impl Printer<'_> {
                 (format!("\\log{}", bracket(&format!("1 + {}", self.operand(x, Level::Product)))), Level::Power)
             }
             ("expm1", _) => (format!("{} - 1", applied("\\exp").0), Level::Sum),
-            // Level::Sum keeps a later factor from seeming to stand under the sign.
-            ("sum" | "prod", [x]) => (format!("\\{name} {}", self.operand(x, Level::Product)), Level::Sum),
-            ("grad", _) => (format!("\\frac{{\\partial \\log p}}{{\\partial {inside}}}"), Level::Product),
+            ("sum" | "prod", [x]) => (format!("\\{name} {}", self.factor(x, false, true)), Level::Product),
+            ("grad", _) => (format!("\\frac{{\\partial \\log p}}{{\\partial {}}}", inside()), Level::Product),
             ("if", [test, yes, no]) => {
                 let [test, yes, no] = [test, yes, no].map(|tree| self.print(tree).0);
                 (
@@ -255,6 +279,9 @@ fn symbol(operator: Binary) -> &'static str {
     match operator {
         Binary::Add => "+",
         Binary::Subtract => "-",
+        Binary::Multiply => "\\cdot",
+        Binary::Divide => "/",
+        Binary::Remainder => "\\bmod",
         Binary::Less => "<",
         Binary::AtMost => "\\le",
         Binary::Greater => ">",

@@ -1,14 +1,18 @@
 //! A target, a proposal and an acceptance rule, compiled together. The sampler and the exact
 //! analysis both read this one description, so they cannot disagree about what the chain is.
 
+mod acceptance;
+mod builder;
 mod compile;
 mod machine;
+mod proposal;
 mod spec;
 
 use std::ops::Range;
 
 pub use compile::check_definitions;
-pub use machine::{Flows, Machine, Proposal};
+pub use machine::{Flows, Machine};
+pub use proposal::Proposal;
 pub use spec::{PerVariable, Rule, SamplerSpec, TargetSpec, VariableSpec};
 
 use crate::error::Place;
@@ -112,7 +116,9 @@ impl Model {
     pub fn describe(&self, point: &[f64]) -> String {
         const MOST_SHOWN: usize = 12;
         let pairs = self.coordinates.iter().zip(point).take(MOST_SHOWN);
-        let shown: Vec<String> = pairs.map(|(coordinate, value)| format!("{} = {value:?}", coordinate.name)).collect();
+        let shown: Vec<String> = pairs
+            .map(|(coordinate, value)| format!("{} = {}", coordinate.name, format!("{value:?}").trim_end_matches(".0")))
+            .collect();
         shown.join(", ") + if self.dimension() > MOST_SHOWN { ", …" } else { "" }
     }
 }
