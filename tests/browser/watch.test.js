@@ -39,4 +39,14 @@ test("the preview follows saves, keeps its place and outlives errors", async t =
   await page.getByText("A gannet.").waitFor();
   assert.equal(await page.getByRole("alert").count(), 0);
   await assertSamePlace();
+
+  // Blocks are swapped one by one, and must add up to the page that a reload gives.
+  for (const opening of ["An auk.\n\nA skua.\n\nA tern.", "A puffin."]) {
+    writeFileSync(template, `${opening}\n\n${prose}`);
+    await page.getByText(opening.split("\n")[0]).waitFor();
+    const blocks = () => page.locator("header, main > *").evaluateAll(all => all.map(block => block.outerHTML));
+    const swapped = await blocks();
+    await page.reload();
+    assert.deepEqual(swapped, await blocks());
+  }
 });

@@ -82,3 +82,36 @@ fn bad_tex_is_refused_and_nothing_is_written() {
     assert!(error.contains("templates/bell.md:3") && error.contains(r"`\fraq{1}{2}`"), "{error}");
     assert!(!project.path().join("handouts").exists());
 }
+
+#[test]
+fn course_settings_own_front_matter_and_images_reach_every_format() {
+    let project = lab_project();
+    let project = project.path();
+    put(project, "mhreport.toml", "title = 'Lab 3'\ncourse = 'STAT 540'\npaper = 'letter'");
+    put(project, "templates/_front.md", "Bring a pencil.\n\n![A crest](crest.svg)\n");
+    put(project, "templates/crest.svg", r#"<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>"#);
+    run(project, "build", 0);
+    run(project, "handout", 0);
+    let files = snapshot(project);
+    assert_eq!(files["output/_files/templates/crest.svg"], files["templates/crest.svg"]);
+    let holds = |path: &str, parts: &[&str]| {
+        let text = String::from_utf8_lossy(&files[path]);
+        parts.iter().for_each(|part| assert!(text.contains(part), "no `{part}` in {path}"));
+    };
+    holds("output/report.md", &["# Lab 3", "STAT 540", "Bring a pencil.", "![A crest](_files/templates/crest.svg)"]);
+    holds("handouts/student/report.html", &["STAT 540", "Bring a pencil.", "size: letter", r#"alt="A crest""#]);
+    if MAKES_PDF {
+        holds("handouts/student/report.pdf", &["(Lab 3)", "0 0 612 792", "(A crest)", "/Outlines"]);
+    }
+}
+
+#[cfg(feature = "pdf")]
+#[test]
+fn the_three_chapters_and_the_gallery_are_typeset_with_no_missing_character() {
+    for project in [".", "examples/gallery"] {
+        let out = TempDir::new().unwrap();
+        let mut command = mhreport(&crate::support::repository().join(project), "handout --out");
+        let printed = expect_status(0, command.arg(out.path()));
+        assert!(printed.contains("report.pdf") && !printed.contains("warning"), "{printed}");
+    }
+}

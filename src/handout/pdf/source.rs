@@ -50,18 +50,10 @@ impl Writer<'_> {
 
     fn blocks(&mut self, blocks: &[Block]) -> String {
         sequence(blocks.iter().enumerate().map(|(index, block)| {
-            let code = self.block(block, index.checked_sub(1).map(|index| &blocks[index]));
-            match (block, blocks.get(index + 1)) {
-                // A short lead-in stays on the page of what it leads to.
-                (
-                    Block::Paragraph(text),
-                    Some(Block::Math(_) | Block::Table(_) | Block::Code { .. } | Block::List { .. }),
-                ) if plain(text).len() < 300 => {
-                    format!("lead-in({code})")
-                }
-                (_, Some(next)) if is_table_note(next, Some(block)) => format!("lead-in({code})"),
-                _ => code,
-            }
+            let previous = index.checked_sub(1).map(|index| &blocks[index]);
+            let code = self.block(block, previous);
+            let is_lead_in = blocks.get(index + 1).is_some_and(|next| leads_into(previous, block, next));
+            if is_lead_in { format!("lead-in({code})") } else { code }
         }))
     }
 
@@ -163,5 +155,15 @@ impl Writer<'_> {
         let (alt, is_drawn) = (string(&image.alt), picture.is_drawn);
         let code = format!(r#"picture(drawn:{is_drawn},image("{file}",format:"{format}",alt:{alt}))"#);
         self.traced(&image.link.origin, &code)
+    }
+}
+
+/// Whether a block stays on the page of the next: a table with its note, or a short paragraph with what it introduces.
+fn leads_into(previous: Option<&Block>, block: &Block, next: &Block) -> bool {
+    let is_short = matches!(block, Block::Paragraph(text) if plain(text).len() < 300);
+    match next {
+        Block::Math(_) | Block::Table(_) | Block::Code { .. } | Block::List { .. } => is_short,
+        Block::Figure { .. } => is_short && matches!(previous, Some(Block::Heading(_))),
+        _ => is_table_note(next, Some(block)),
     }
 }

@@ -55,9 +55,9 @@
 
 #let reference(target, body) = link(target, text(fill: rgb("#17407a"), body))
 
-#let lead-in(body) = block(sticky: true, body)
+#let lead-in(body) = block(sticky: true, width: 100%, body)
 
-#let listing(source) = block(width: 100%, spacing: 1.2em, inset: (y: 0.7em), stroke: (y: 0.4pt), breakable: source.split("\n").len() > 16, {
+#let listing(source) = block(width: 100%, spacing: 1.2em, inset: (y: 0.7em), stroke: (y: 0.4pt), breakable: source.split("\n").len() > 30, {
   set text(size: 9.5pt)
   set par(justify: false, leading: 0.5em)
   raw(block: true, source)
@@ -73,7 +73,7 @@
 #let picture(drawn: false, body) = if drawn {
   context {
     let size = measure(body)
-    box(width: calc.min(128mm, 135mm * (size.width / size.height)), { set image(width: 100%); body })
+    box(width: calc.min(120mm, 127mm * (size.width / size.height)), { set image(width: 100%); body })
   }
 } else {
   context fit(body, 150mm)
@@ -117,7 +117,7 @@
   set par(justify: false, leading: 0.45em)
   align(center, block(breakable: rows.len() > 14, table(
     columns: columns.map(j => (least.at(j) + share * (most.at(j) - least.at(j))) * factor),
-    align: (x, y) => aligns.at(x) + if y == 0 { bottom } else { top },
+    align: (x, y) => aligns.at(x) + if y == 0 { bottom } else if least == most { horizon } else { top },
     inset: (x, y) => (x: 0.55em, top: if y < 2 { 0.6em } else { 0.33em }, bottom: if y in (0, rows.len() - 1) { 0.6em } else { 0.33em }),
     stroke: none,
     table.header(table.hline(stroke: 0.8pt), ..rows.first(), table.hline(stroke: 0.5pt)),
