@@ -103,7 +103,8 @@ impl Writer<'_> {
         }));
         let rigid = array(rigid_columns(table).iter().map(bool::to_string));
         let rows = array(table.rows.iter().map(|row| array(row.iter().map(|cell| self.inlines(cell)))));
-        format!("tabular({aligns},{rigid},{rows})")
+        let has_breaks = table.rows.iter().flatten().flatten().any(|inline| matches!(inline, Inline::Break));
+        format!("tabular({aligns},{rigid},{rows},has-breaks:{has_breaks})")
     }
 
     fn inlines(&mut self, inlines: &[Inline]) -> String {

@@ -97,7 +97,7 @@
 
 // Sizes columns as a browser does: between the widest word and the widest entry. The type shrinks
 // a little before a header wraps, and as far as it must before the table would pass the margin.
-#let tabular(aligns, rigid, rows) = block(spacing: 1.4em, width: 100%, layout(room => {
+#let tabular(aligns, rigid, rows, has-breaks: false) = block(spacing: 1.4em, width: 100%, layout(room => {
   let size = 10pt
   let padding = 1.1 * size
   let width(cell) = measure(text(size: size, cell)).width + padding + 0.1pt
@@ -117,7 +117,7 @@
   set par(justify: false, leading: 0.45em)
   align(center, block(breakable: rows.len() > 14, table(
     columns: columns.map(j => (least.at(j) + share * (most.at(j) - least.at(j))) * factor),
-    align: (x, y) => aligns.at(x) + if y == 0 { bottom } else if least == most { horizon } else { top },
+    align: (x, y) => aligns.at(x) + if y == 0 { bottom } else if least == most and not has-breaks { horizon } else { top },
     inset: (x, y) => (x: 0.55em, top: if y < 2 { 0.6em } else { 0.33em }, bottom: if y in (0, rows.len() - 1) { 0.6em } else { 0.33em }),
     stroke: none,
     table.header(table.hline(stroke: 0.8pt), ..rows.first(), table.hline(stroke: 0.5pt)),
