@@ -49,7 +49,8 @@ fn wrong_law(run: &RunAnalysis) -> Option<String> {
 
 /// Why these draws cannot be trusted, if they cannot.
 fn doubt(run: &RunAnalysis) -> Option<Judgement> {
-    let predicted = run.exact_effective_size().ok();
+    let for_cdf = run.kernel.cdf_effective_size(run.run.steps - run.burn_in).map(|size| size * run.run.chains as f64);
+    let predicted = run.exact_effective_size().ok().zip(for_cdf.ok()).map(|(bulk, for_cdf)| bulk.min(for_cdf));
     let shortfall = predicted.map_or_else(|| estimated_shortfall(run), |size| predicted_shortfall(run, size));
     if let Some(reason) = shortfall {
         return Some((Verdict::NotConverged, reason));

@@ -138,6 +138,12 @@ impl Kernel {
         Ok(self.operator()?.effective_size(length)?.min(length as f64 * math::log10(length as f64).max(1.0)))
     }
 
+    /// The same for the empirical CDF, which can be far less: a chain that jumps from x to near -x has a
+    /// good mean long before it has a good shape.
+    pub fn cdf_effective_size(&self, length: usize) -> Known<f64> {
+        Ok(self.operator()?.cdf_effective_size(length))
+    }
+
     /// The steps that the chain needs to cross all of its law but the far tails.
     pub fn crossing_time(&self) -> Known<f64> {
         Ok(self.operator()?.crossing_time())

@@ -119,7 +119,10 @@ struct Centred {
 
 impl Operator {
     fn centred(&self, observable: Observable) -> Known<Centred> {
-        let raw = if observable == Observable::Value { &self.values } else { &self.scores };
+        self.centre(if observable == Observable::Value { &self.values } else { &self.scores })
+    }
+
+    fn centre(&self, raw: &[f64]) -> Known<Centred> {
         let ratio = DVector::from_column_slice(&self.ratio);
         let law = times(&self.mass, &ratio);
         let total: f64 = law.iter().sum();
@@ -225,15 +228,31 @@ impl Operator {
         })
     }
 
-    /// The bulk effective sample size to expect from one chain of `length` states. Damping the lags
-    /// beyond that length makes it exist for every chain.
-    pub fn effective_size(&self, length: usize) -> Known<f64> {
-        let function = self.centred(Observable::Score)?;
+    /// The variance of a function's mean over one chain of `length` states, as a share of the function's own.
+    /// Damping the lags beyond that length makes it exist for every chain.
+    fn variance_share(&self, length: usize) -> impl Fn(&Centred) -> Option<f64> {
         let damping = 2.0 / length as f64;
         let damped = Factored::new(&self.stiffness * (1.0 - damping).max(0.0) + &self.mass * damping, None);
-        let solution = damped.solve(&times(&self.mass, &function.values));
-        let time = solution.map(|solution| 2.0 * dot(&function.probe, &solution) - 1.0).filter(|time| *time > 0.0);
-        time.map(|time| length as f64 / time).ok_or_else(|| TOO_LONG.into())
+        move |function| {
+            let solution = damped.solve(&times(&self.mass, &function.values))?;
+            Some((2.0 * dot(&function.probe, &solution) - 1.0) / length as f64).filter(|share| *share > 0.0)
+        }
+    }
+
+    /// The bulk effective sample size to expect from one chain of `length` states.
+    pub fn effective_size(&self, length: usize) -> Known<f64> {
+        Ok(1.0 / self.variance_share(length)(&self.centred(Observable::Score)?).ok_or(TOO_LONG)?)
+    }
+
+    /// The number of independent draws whose empirical CDF is as uncertain, at its worst, as this chain's.
+    pub fn cdf_effective_size(&self, length: usize) -> f64 {
+        let variance_share = self.variance_share(length);
+        let variances = (-10..=10).filter_map(|step| {
+            let below: Vec<f64> = self.scores.iter().map(|&z| f64::from(z <= f64::from(step) / 4.0)).collect();
+            let function = self.centre(&below).ok()?;
+            Some(function.variance * variance_share(&function)?)
+        });
+        0.25 / variances.fold(0.0, f64::max)
     }
 
     /// The variable's autocorrelations at lags 0 to `lags`.

@@ -6,6 +6,8 @@ use crate::math::{exp, ln};
 
 /// A share of the whole below which a tail changes no digit.
 const NEGLIGIBLE: f64 = 1e-13;
+/// A log density this far down, such as the -1e10 that people write for "impossible", stands for no mass.
+const AS_GOOD_AS_ZERO: f64 = -1e8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NoIntegral {
@@ -37,6 +39,9 @@ impl Tail {
             let x = if factor == 1.0 { end } else { origin + (end - origin) * factor };
             (ln((x - origin).abs()), integrand.at(x))
         });
+        if outer.1 - log_mass < AS_GOOD_AS_ZERO {
+            return Self::none(end);
+        }
         // A vast log density would swallow the logarithm of the distance, so differences come first.
         let slope = |a: (f64, f64), b: (f64, f64)| 1.0 + (a.1 - b.1) / (a.0 - b.0);
         let power = slope(outer, middle);

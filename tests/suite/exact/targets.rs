@@ -24,6 +24,7 @@ fn moments_hold_within_their_errors() {
         (walk("pdf(gamma(0.001, rate = 0.001), x)", POSITIVE), 1.0, 1000_f64.sqrt()),
         (walk("pdf(beta(0.5, 0.5), x)", UNIT), 0.5, 0.125_f64.sqrt()),
         (walk("exp(-abs(x)) / sqrt(abs(x))", LINE), 0.0, 0.75_f64.sqrt()),
+        (walk("exp(if(x > 0, -x, -1e10))", LINE), 1.0, 1.0),
         (walk("max(0, 1 - abs(x))", LINE), 0.0, 1.0 / 6_f64.sqrt()),
         (walk("if(x > 2 and x < 3, 1, 0)", LINE).start("2.5"), 2.5, 1.0 / 12_f64.sqrt()),
         (walk("x < 1 or x > 2", "[0, 3]"), 1.5, (13.0_f64 / 12.0).sqrt()),
