@@ -42,12 +42,17 @@ struct Rows<'a> {
     iteration: usize,
     /// The state's cells, which a rejected step repeats.
     cells: Vec<u8>,
+    /// The last cell for each count of accepted updates.
+    shares: Vec<Vec<u8>>,
 }
 
 impl<'a> Rows<'a> {
     fn new(case: &Case, run: &'a Run, index: usize) -> Result<Self> {
         let chain = Chain::new(&run.model, index, case.stream(run, index))?;
-        Ok(Self { run, chain, number: index + 1, iteration: 0, cells: Vec::new() })
+        let updates = run.model.updates.len();
+        let mut shares = vec![Vec::new(); updates + 1];
+        shares.iter_mut().enumerate().for_each(|(count, text)| cell(text, count as f64 / updates as f64, b'\n'));
+        Ok(Self { run, chain, number: index + 1, iteration: 0, cells: Vec::new(), shares })
     }
 
     fn add_block(&mut self, text: &mut Vec<u8>) -> Result<()> {
@@ -59,11 +64,13 @@ impl<'a> Rows<'a> {
                 self.cells.clear();
                 self.chain.machine.state().iter().for_each(|&x| cell(&mut self.cells, x, b','));
             }
-            cell(text, self.number as f64, b',');
-            cell(text, self.iteration as f64, b',');
+            for count in [self.number, self.iteration] {
+                text.extend_from_slice(itoa::Buffer::new().format(count).as_bytes());
+                text.push(b',');
+            }
             text.extend_from_slice(&self.cells);
             match accepted {
-                Some(count) => cell(text, count as f64 / self.run.model.updates.len() as f64, b'\n'),
+                Some(count) => text.extend_from_slice(&self.shares[count]),
                 None => text.push(b'\n'),
             }
         }

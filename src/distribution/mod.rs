@@ -206,6 +206,10 @@ impl Distribution {
         // The difference of the smaller tails keeps its digits.
         let log_mass = if low > high {
             f64::NEG_INFINITY
+        } else if start == LogTails::BELOW_ALL {
+            end.lower
+        } else if end == LogTails::ABOVE_ALL {
+            start.upper
         } else if start.lower < end.upper {
             math::log_diff_exp(end.lower, start.lower)
         } else {

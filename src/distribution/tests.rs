@@ -129,6 +129,17 @@ fn truncated_draws_follow_the_truncated_density() {
 }
 
 #[test]
+fn a_truncation_with_one_open_end_has_the_mass_of_that_tail() {
+    for (text, distribution, reference) in members() {
+        let x = quantile(&distribution, 0.3);
+        let next = if distribution.family.is_integer() { x + 1.0 } else { x };
+        let [below, above] = [(f64::NEG_INFINITY, x), (next, f64::INFINITY)]
+            .map(|(low, high)| exp(distribution.between(low, high).log_mass));
+        assert!((below - reference(x).1).abs() < 1e-9 && (below + above - 1.0).abs() < 1e-12, "{text}");
+    }
+}
+
+#[test]
 fn a_far_tail_can_be_truncated_to() {
     let normal = Distribution { family: Family::Normal, parameters: [0.0, 1.0, 0.0] };
     // Beyond z, the excess is nearly exponential with rate z.

@@ -134,7 +134,8 @@ pub fn select(test: f64, yes: f64, no: f64) -> f64 {
 
 /// The offset of a position counted from 1, if it is one.
 fn offset(position: f64, length: usize) -> Option<usize> {
-    (position >= 1.0 && position <= length as f64 && position.fract() == 0.0).then(|| position as usize - 1)
+    let whole = position as u32;
+    (f64::from(whole) == position && (1..=length).contains(&(whole as usize))).then(|| whole as usize - 1)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

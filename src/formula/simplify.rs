@@ -97,10 +97,22 @@ impl Graph {
                 let power = self.binary(Power, a, opposite);
                 self.binary(Divide, one, power)
             }
+            // Measurements have no exact powers to keep, and their logarithms need taking only once.
+            (Power, ..) if self.value(b).is_none() && self.is_measurements(a) => {
+                let log = self.log(a);
+                let exponent = self.binary(Weigh, b, log);
+                self.unary(Unary::Exp, exponent)
+            }
             (AtLeast, ..) if left.low >= right.high && self.is_given(a) && self.is_given(b) => self.all_true(shape),
             (AtMost, ..) if left.high <= right.low && self.is_given(a) && self.is_given(b) => self.all_true(shape),
             _ => self.node(O::Binary(binary), &[a, b], shape),
         }
+    }
+
+    /// Whether the node is a constant array of positive numbers, not all of them whole.
+    fn is_measurements(&self, node: Node) -> bool {
+        let has_fractions = self.value(node).is_some_and(|values| values.iter().any(|value| value.fract() != 0.0));
+        has_fractions && self.shape(node) != Shape::Scalar && self.range(node).low > 0.0
     }
 
     /// The z in a node that is 1 + eᶻ.

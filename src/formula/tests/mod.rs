@@ -87,6 +87,7 @@ fn operators_and_functions_mean_what_they_do_in_r() {
         ("logit(logistic(x)) + log1p(expm1(x)) + tan(atan(x))", 9.0),
         ("sin(x)^2 + cos(x)^2 + cos(pi) + exp(lgamma(x + 1))", 6.0),
         ("(x - 3) * log(x - 3) + log(x - 3) * 0", 0.0),
+        ("sum([0.5, 1, 2]^x)", 9.125),
         ("2^x == 8 and x^5 <= 243", 1.0),
         ("pdf(choice([1, 3, 3], weights = [2, 1, 1]), x) + cdf(choice([1, 3, 4, 5]), x)", 1.0),
         ("pdf(truncated(choice([1, 3, 4]), low = 2), x)", 0.5),
@@ -154,6 +155,15 @@ fn long_arrays_give_what_their_elements_would() {
         let found = Function::log(&format!("prod({})", term.replace('Y', &column))).at(20.0);
         assert!(is_close(found, expected, 1e-12), "{term}: {found}, not {expected}");
     }
+}
+
+#[test]
+fn arrays_that_several_results_share_survive_from_block_to_block() {
+    let point: Vec<f64> = (0..1_025).map(f64::from).collect();
+    let text = "cumsum((x + 1)^2 - (x + 1))[1025] + sum(x + 1) / sum((x + 1) * (x + 1) * 2) + (x * sum(x))[1025]";
+    let (total, squares) = (1025.0 * 1026.0 / 2.0, 1025.0 * 1026.0 * 2051.0 / 6.0);
+    let found = Function::of(text, Shape::Vector(1_025), |_, value, _| value).unwrap().values(&point)[0];
+    assert_eq!(found, squares - total + total / (2.0 * squares) + 1024.0 * (total - 1025.0));
 }
 
 #[test]
