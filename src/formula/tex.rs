@@ -64,7 +64,7 @@ fn number(value: f64) -> (String, Level) {
     match scientific.split_once('e') {
         _ if value == f64::INFINITY => ("\\infty".into(), Level::Atom),
         _ if value < 0.0 => (format!("-{}", number(-value).0), Level::Sign),
-        _ if value == 0.0 || (1e-4..1e6).contains(&value) || (value >= 1e6 && value < 1e15 && scientific.len() > 6) => {
+        _ if value == 0.0 || (1e-4..1e6).contains(&value) || ((1e6..1e15).contains(&value) && scientific.len() > 6) => {
             (value.to_string(), Level::Atom)
         }
         Some(("1", exponent)) => (format!("10^{{{exponent}}}"), Level::Power),

@@ -152,7 +152,7 @@ mod tests {
     use crate::math::{Stream, ulp};
 
     #[test]
-    fn every_function_is_within_three_units_of_libm_for_numbers_and_arrays_alike() {
+    fn every_function_agrees_with_libm_for_numbers_and_arrays_alike() {
         let mut stream = Stream::new(1, "", "", 0);
         let mut points = vec![0.0, -1.0, 1.0, 5e-324, 709.7, 710.0, -745.0, f64::MAX, f64::INFINITY, f64::NAN];
         for _ in 0..50_000 {
@@ -161,9 +161,10 @@ mod tests {
             points.extend([wide, -wide, small, 1.0 + small, 300.0 * small]);
         }
         type Function = fn(f64) -> f64;
+        type OfAll = fn(&mut [f64], &[f64]);
         let bonuses =
             |out: &mut [f64], gaps: &[f64]| out.iter_mut().zip(gaps).for_each(|(out, &x)| *out = log_bonus(x));
-        let functions: [(Function, fn(&mut [f64], &[f64]), Function); 4] = [
+        let functions: [(Function, OfAll, Function); 4] = [
             (exp, exp_of_all, libm::exp),
             (ln, ln_of_all, libm::log),
             (log1p, log1p_of_all, libm::log1p),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Coordinate, PerVariable, TargetSpec, VariableSpec};
+use super::{Coordinate, PerVariable, Start, TargetSpec, VariableSpec};
 use crate::error::{self, Error, Place, Result};
 use crate::formula::{Compiler, Definitions, Formula, Law, Node, Scope, Shape};
 
@@ -181,7 +181,7 @@ impl<'a> Builder<'a> {
         Ok(error::all(parts)?.concat())
     }
 
-    pub fn start(&mut self, given: &PerVariable) -> Result<(Vec<(usize, f64)>, Vec<Part>)> {
+    pub fn start(&mut self, given: &PerVariable) -> Result<Start<Part>> {
         let (mut fixed, mut parts) = (Vec::new(), Vec::new());
         let results = self.assign(given).into_iter().map(|(formula, coordinates)| {
             if self.compiler.is_law(formula) {
@@ -195,6 +195,6 @@ impl<'a> Builder<'a> {
             Ok(())
         });
         error::all(results)?;
-        Ok((fixed, parts))
+        Ok(Start { fixed, draws: parts, place: given.place().clone() })
     }
 }

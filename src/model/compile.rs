@@ -61,11 +61,12 @@ impl Model {
                 .iter()
                 .map(|(parts, flows)| assemble_update(&mut assembler, parts, *flows, &density, log_density))
                 .collect(),
-            starts: (starts.into_iter().zip(&sampler.starts))
-                .map(|((fixed, parts), given)| Start {
+            starts: starts
+                .into_iter()
+                .map(|Start { fixed, draws, place }| Start {
                     fixed,
-                    draws: assemble_draws(&mut assembler, &parts),
-                    place: given.place().clone(),
+                    draws: assemble_draws(&mut assembler, &draws),
+                    place,
                 })
                 .collect(),
             rule: sampler.rule.clone(),

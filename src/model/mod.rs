@@ -60,9 +60,9 @@ pub struct Update {
 
 /// Where one chain begins.
 #[derive(Clone, Debug)]
-struct Start {
+struct Start<D = Draw> {
     fixed: Vec<(usize, f64)>,
-    draws: Vec<Draw>,
+    draws: Vec<D>,
     place: Place,
 }
 
