@@ -47,15 +47,17 @@ pub fn sample(case: &Case, run: &Run, advance: Advance) -> Result<Sample> {
 fn sample_chain(case: &Case, run: &Run, index: usize, advance: Advance) -> Result<(Vec<Vec<f64>>, Vec<u16>)> {
     let model = &*run.model;
     let mut chain = Chain::new(model, index, case.stream(run, index))?;
-    let column = |_| Vec::with_capacity(run.steps);
+    let column = |_| vec![0.0; run.steps];
     let mut columns: Vec<Vec<f64>> = (0..model.dimension() + model.derived.len()).map(column).collect();
     let (variables, derived) = columns.split_at_mut(model.dimension());
-    record(&mut chain.machine, variables, derived);
+    let mut row = 0;
+    record(&mut chain.machine, row, variables, derived);
     let mut accepted = vec![0; run.steps - 1];
     for block in accepted.chunks_mut(run.steps_between_reports()) {
         for count in block.iter_mut() {
             *count = chain.step(|_, _, _| {})? as u16;
-            record(&mut chain.machine, variables, derived);
+            row += 1;
+            record(&mut chain.machine, row, variables, derived);
         }
         advance(block.len() as f64 / ((run.steps - 1) * run.chains) as f64);
     }
@@ -63,10 +65,10 @@ fn sample_chain(case: &Case, run: &Run, index: usize, advance: Advance) -> Resul
 }
 
 #[inline(always)]
-fn record(machine: &mut Machine, variables: &mut [Vec<f64>], derived: &mut [Vec<f64>]) {
-    variables.iter_mut().zip(machine.state()).for_each(|(column, &x)| column.push(x));
+fn record(machine: &mut Machine, row: usize, variables: &mut [Vec<f64>], derived: &mut [Vec<f64>]) {
+    variables.iter_mut().zip(machine.state()).for_each(|(column, &x)| column[row] = x);
     if !derived.is_empty() {
-        derived.iter_mut().zip(machine.derived()).for_each(|(column, value)| column.push(value));
+        derived.iter_mut().zip(machine.derived()).for_each(|(column, value)| column[row] = value);
     }
 }
 
