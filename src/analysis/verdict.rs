@@ -50,8 +50,10 @@ fn wrong_law(run: &RunAnalysis) -> Option<String> {
 /// Why these draws cannot be trusted, if they cannot.
 fn doubt(run: &RunAnalysis) -> Option<Judgement> {
     let for_cdf = run.kernel.cdf_effective_size(run.run.steps - run.burn_in).map(|size| size * run.run.chains as f64);
-    let predicted = run.exact_effective_size().ok().zip(for_cdf.ok()).map(|(bulk, for_cdf)| bulk.min(for_cdf));
-    let shortfall = predicted.map_or_else(|| estimated_shortfall(run), |size| predicted_shortfall(run, size));
+    let sizes = run.exact_effective_size().ok().zip(for_cdf.ok());
+    let shortfall =
+        sizes.map_or_else(|| estimated_shortfall(run), |(bulk, for_cdf)| predicted_shortfall(run, bulk, for_cdf));
+    let predicted = sizes.map(|(bulk, for_cdf)| bulk.min(for_cdf));
     if let Some(reason) = shortfall {
         return Some((Verdict::NotConverged, reason));
     }
@@ -99,12 +101,17 @@ fn unvisited(variable: &Quantity, size: f64) -> Option<String> {
     Some(format!("the draws miss the part of the target at {name} = {}", number_within(inside, spread)))
 }
 
-fn predicted_shortfall(run: &RunAnalysis, size: f64) -> Option<String> {
+fn predicted_shortfall(run: &RunAnalysis, size: f64, for_cdf: f64) -> Option<String> {
     let (draws, chains) = (count(run.draw_count()), run.run.chains as f64);
     if size < FEWEST_PREDICTED {
         Some(format!(
             "the {draws} draws are worth only about {} independent ones, and a verdict needs {FEWEST_PREDICTED}",
             whole(size)
+        ))
+    } else if for_cdf < FEWEST_PREDICTED / 2.0 {
+        Some(format!(
+            "for the shape of the target, the {draws} draws are worth only about {} independent ones",
+            whole(for_cdf)
         ))
     } else if size < FEWEST_PREDICTED_IN_A_CHAIN * chains {
         Some(format!(

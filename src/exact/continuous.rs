@@ -70,7 +70,8 @@ impl<'a> Basis<'a> {
     }
 
     /// The law over the weight, and whether it is near enough to 1 for this basis to be the last.
-    fn ratio(&self, system: &System) -> Known<(Vec<f64>, bool)> {
+    /// In the far tails it need only stay below `ceiling`.
+    fn ratio(&self, system: &System, ceiling: f64) -> Known<(Vec<f64>, bool)> {
         let masses = system.node_masses();
         let scores = system.mesh.nodes.iter().map(|&x| self.law.normal_score(x).abs());
         match operator::stationary_ratio(&system.stiffness, &masses) {
@@ -79,7 +80,7 @@ impl<'a> Basis<'a> {
                     if score < 3.0 {
                         (h - 1.0).abs() < 0.02
                     } else {
-                        if score < 5.2 { (0.2..5.0).contains(&h) } else { h < 30.0 }
+                        if score < 5.2 { (0.2..5.0).contains(&h) } else { h < ceiling }
                     }
                 });
                 Ok((ratio, is_close))
@@ -99,7 +100,8 @@ impl<'a> Basis<'a> {
         let coordinate = &self.probe.machine.model.coordinates[0];
         let mut probe = self.probe.clone();
         for guesses in 0..MOST_GUESSES {
-            let (ratio, is_close) = self.ratio(&system)?;
+            // A heavy tail takes a few guesses to fill out. What stays high after those is noise.
+            let (ratio, is_close) = self.ratio(&system, if guesses < 4 { 30.0 } else { f64::INFINITY })?;
             if is_close && guesses > 0 {
                 return Ok((self, system));
             }
@@ -199,7 +201,7 @@ pub fn solve(model: &Model, target: &Arc<Marginal>, table: Option<&Arc<Table>>, 
     let is_balanced =
         matches!(model.rule, Rule::Hastings) || system.is_balanced && balance::holds_between(&mut probe, &mesh.nodes)?;
     if !is_balanced {
-        let shift = basis.ratio(&system).map(|(ratio, _)| {
+        let shift = basis.ratio(&system, f64::INFINITY).map(|(ratio, _)| {
             ratio.iter().zip(system.node_masses()).map(|(h, mass)| (h - 1.0).abs() * mass).sum::<f64>()
         });
         (basis, system) = match basis.converge(system, cells) {

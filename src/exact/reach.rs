@@ -1,7 +1,7 @@
 //! Whether a chain can get from every part of the support to every other. It is read from log
 //! densities, in which a move that is merely unlikely never looks impossible.
 
-use super::mesh::Mesh;
+use super::mesh::{Cell, Mesh};
 use super::probe::Probe;
 use crate::error::Known;
 use crate::math;
@@ -30,7 +30,14 @@ pub fn missing_path(count: usize, root: usize, is_linked: impl Fn(usize, usize) 
 pub fn find_barrier(probe: &mut Probe, mesh: &Mesh, median: f64) -> Known<Option<(f64, f64)>> {
     // Each cell is tried just inside its ends, so that a very short step still joins neighbours.
     let mut points: Vec<[f64; 2]> = Vec::new();
-    for cell in &mesh.cells {
+    // The mesh leaves out stretches of negligible mass, but a chain can still pass through them.
+    let gaps = mesh.cells.windows(2).map(|pair| Cell { low: pair[0].high, high: pair[1].low, ..pair[0] });
+    let is_passable = |gap: &Cell| {
+        gap.high - gap.low > 1e4 * math::ulp(gap.low) && probe.log_density(gap.low.midpoint(gap.high)).is_finite()
+    };
+    let mut cells: Vec<Cell> = gaps.filter(is_passable).chain(mesh.cells.iter().copied()).collect();
+    cells.sort_by(|a, b| a.low.total_cmp(&b.low));
+    for cell in &cells {
         let nudge = (1e-12 * (cell.high - cell.low)).max(4.0 * math::ulp(cell.low.abs().max(cell.high.abs())));
         let inside: Vec<f64> =
             [cell.low + nudge, cell.high - nudge].into_iter().filter(|&x| probe.log_density(x).is_finite()).collect();

@@ -133,8 +133,9 @@ impl Surveyor<'_, '_> {
         let [least, most] = [f64::min, f64::max].map(|pick| self.density(logs().fold(before, pick)));
         let changes = before != after && (before - after).abs() > 0.01;
         let is_jump = changes && most * self.pilot.scale > 1e-9;
-        let is_at_edge =
-            [self.integrand.low, self.integrand.high].iter().any(|edge| (edge - low).abs() < 1e3 * (high - low));
+        // A power law changes this fast beside an edge, without any jump.
+        let is_at_edge = (low - self.integrand.low).min(self.integrand.high - high)
+            < (1e3 * (high - low)).min(1e-6 * self.pilot.scale);
         // A light stretch may be vast, and mass spread evenly over it would swamp the moments.
         let (value, error) =
             if is_negligible { (least, 0.0) } else { (least.midpoint(most), (most - least) * (high - low) / 2.0) };

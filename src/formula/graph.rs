@@ -5,7 +5,7 @@ use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use super::operation::Operation;
+use super::operation::{Binary, Operation, Unary};
 use super::range::Interval;
 
 /// A value in a [`Graph`]. Its arguments always come before it.
@@ -125,6 +125,13 @@ impl Graph {
     /// The node for an operation, with no simplification but the folding of constants.
     pub(super) fn node(&mut self, operation: Operation, arguments: &[Node], shape: Shape) -> Node {
         self.intern(operation, arguments, shape, None)
+    }
+
+    /// The same value, with a leading minus written as a factor, which later sums do not look through.
+    pub fn sealed(&mut self, node: Node) -> Node {
+        let (Operation::Unary(Unary::Negate), &[inner]) = self.parts(node) else { return node };
+        let minus_one = self.number(-1.0);
+        self.node(Operation::Binary(Binary::Multiply), &[inner, minus_one], self.shape(node))
     }
 
     fn intern(&mut self, operation: Operation, arguments: &[Node], shape: Shape, given: Option<Arc<[f64]>>) -> Node {

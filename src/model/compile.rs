@@ -34,6 +34,8 @@ impl Model {
         let stored_log_density = builder.compiler.graph.input(Shape::Scalar, f64::NEG_INFINITY, f64::INFINITY);
         let mut faults = Faults::default();
         let log_density = faults.keep(builder.log_density(OLD).and_then(|_| builder.log_density(NEW)));
+        // The flows must read the log density itself, and not a part that only its routine computes.
+        let log_density = log_density.map(|node| builder.compiler.graph.sealed(node));
         // A stand-in lets the other formulas be checked when the target is at fault.
         let log_densities = [stored_log_density, log_density.unwrap_or(stored_log_density)];
         builder.points.iter_mut().for_each(|point| _ = point.scope.log_density.get_or_insert(stored_log_density));

@@ -42,7 +42,7 @@ fn in_one_variable() {
     assert_verdict(walk("exp(-x^2 / 2) + exp(-(x - 100)^2 / 2)"), NotConverged, "worth only about");
     assert_verdict(walk("exp(-x^2 / 2) + 1e-4 * exp(-(x - 100)^2 / 2)"), NotConverged, "to cross the target");
     assert_verdict(sampler("1 / (1 + x^2)", LINE, "normal(0, sd = 1)"), NotConverged, "worth only about");
-    assert_verdict(sampler(BELL, LINE, "normal(-x, sd = 0.02)"), NotConverged, "worth only about");
+    assert_verdict(sampler(BELL, LINE, "normal(-x, sd = 0.02)"), NotConverged, "For the shape");
     assert_verdict(walk(BELL).rule("(p_new / p_old)^2"), WrongLaw, "total-variation distance 0.166");
     assert_verdict(walk(BELL).rule("1"), WrongLaw, "no other long-run law");
     assert_verdict(sampler(BELL, LINE, "uniform(-1, 1)"), WrongLaw, "can never go from");

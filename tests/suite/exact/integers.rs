@@ -50,7 +50,7 @@ fn heavy_and_wide_targets_are_summed() {
 #[test]
 fn a_fault_in_the_density_is_placed_at_a_whole_number() {
     let message = on_integers("0.5^x / x", POSITIVE, STEP).target().unwrap_err().summary();
-    assert!(message.contains("infinite at x = 0.0;"), "{message}");
+    assert!(message.contains("infinite at x = 0;"), "{message}");
 }
 
 #[test]

@@ -101,10 +101,21 @@ fn what_no_mesh_resolves_is_withheld() {
 fn a_barrier_is_found_only_where_there_is_one() {
     let over_gap = |proposal: &str| sampler("x < 1 or x > 2", "[0, 3]", proposal).kernel().long_run;
     assert!(matches!(over_gap("uniform(x - 0.5, x + 0.5)"), LongRun::Barrier(from, to) if (from < 1.0) != (to < 1.0)));
-    assert_eq!(over_gap("uniform(x - 1.5, x + 1.5)"), LongRun::Target);
+    assert_eq!(over_gap("uniform(x - 1.05, x + 1.05)"), LongRun::Target);
     assert_eq!(over_gap("normal(x, sd = 0.05)"), LongRun::Target);
     for proposal in ["uniform(-1, 1)", "exponential(rate = 1)", "uniform(x, x + 1)"] {
         assert!(matches!(sampler(BELL, LINE, proposal).kernel().long_run, LongRun::Barrier(..)), "{proposal}");
+    }
+}
+
+#[test]
+fn jumps_and_gaps_cost_no_accuracy() {
+    // On level pieces a move is accepted with the ratio of their heights, so the rate is a sum of areas.
+    for (density, half_width, rate) in
+        [("x < 1 or x > 2", 1.5, 0.375), ("if(x < 1 or x > 2, 1, 1e-30)", 0.5, 0.75), ("1 + (x > 1)", 0.5, 0.9)]
+    {
+        let kernel = sampler(density, "[0, 3]", &format!("uniform(x - {half_width}, x + {half_width})")).kernel();
+        assert_covers(&kernel.acceptance_rate, rate, 5e-5);
     }
 }
 
@@ -128,6 +139,8 @@ fn a_likelihood_over_many_rows_gives_the_conjugate_answers() {
     let likelihood = "prod(exp(-abs(x - y)^2 / 2))";
     let sketch = sampler(likelihood, LINE, "normal(x, sd = 0.04)").array("y", &rows);
     assert!(sketch.case().runs[0].model.density_cost() > rows.len());
+    let negated_sum = sampler("exp(-sum(abs(x - y)))", LINE, "normal(x, sd = 0.04)").array("y", &rows);
+    assert!(negated_sum.case().runs[0].model.flows_cost() < 50);
     let kernel = sketch.kernel();
     assert_covers(&kernel.acceptance_rate, 0.5, 5e-5);
     let law = kernel.law.unwrap();
