@@ -73,7 +73,11 @@ impl Graph {
             O::LogMass(_) => Some(self.central_difference(operation, &arguments, which)),
             O::Sum => return Ok(Some(slope)),
             O::Product => Some(self.binary(Binary::Divide, node, argument)),
-            O::Least | O::Greatest => Some(self.binary(Binary::Equal, node, argument)),
+            O::Least | O::Greatest => {
+                let is_extreme = self.binary(Binary::Equal, node, argument);
+                let ties = self.reduce(O::Sum, is_extreme);
+                Some(self.binary(Binary::Divide, is_extreme, ties))
+            }
             O::LogSumExp => Some(self.exp_of_difference(argument, node)),
             O::Cumsum => {
                 let whole = self.spread(slope, shape);
@@ -100,8 +104,10 @@ impl Graph {
             }
         };
         let Some(local) = local else { return Ok(None) };
-        // A branch that `if` did not take has slope 0, and may be NaN.
-        let passed = self.binary(Binary::Weigh, slope, local);
+        // What was not chosen counts for nothing, even where a slope above or below it is infinite or NaN.
+        let chooses = matches!(operation, O::If | O::Least | O::Greatest | O::Binary(Binary::Min | Binary::Max));
+        let (weight, term) = if chooses { (local, slope) } else { (slope, local) };
+        let passed = self.binary(Binary::Weigh, weight, term);
         Ok(Some(if argument_shape == Shape::Scalar {
             let whole = self.spread(passed, shape);
             self.reduce(O::Sum, whole)

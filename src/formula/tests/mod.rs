@@ -183,6 +183,7 @@ fn derivatives_match_finite_differences() {
         "logpdf(mvnormal([1, x[1]], cov = [[2, 1], [1, 3]]), [x[2], x[3]])",
         "logpdf(truncated(normal(x[1], sd = x[2]), 0, inf), x[3]) + log(cdf(normal(0, sd = 1), x[1]))",
         "sum([x, 2 * x][2]^2) + 7",
+        "sum(sqrt(max(x - 1, 0)) + sqrt(if(x > 1, x, 0))) + min([x[1], x[1], x[2]])",
     ] {
         let mut function = Function::of(text, Shape::Vector(3), |_, value, _| value).unwrap();
         for (index, found) in Function::gradient(text, Shape::Vector(3)).values(&point).into_iter().enumerate() {
