@@ -78,8 +78,8 @@ pub fn significant(value: f64, digits: i32) -> String {
 /// A number rounded to a multiple of 10^`place`, with its zeros down to that place.
 pub fn to_place(value: f64, place: i32) -> String {
     let digits = magnitude(value) + 1 - place;
-    if !value.is_finite() || digits > 17 || place > 9 || place < -15 {
-        return significant(if digits > 0 || !value.is_finite() { value } else { 0.0 }, digits.clamp(1, 17));
+    if !value.is_finite() || digits > 17 || !(-15..=9).contains(&place) {
+        return significant(if digits > 0 || !value.is_finite() { value } else { 0.0 }, digits.clamp(1, 15));
     }
     let whole = match place {
         ..=0 => format!("{value:.*}", -place as usize).replace('.', "").parse().unwrap_or(0),
