@@ -11,10 +11,10 @@ use crate::error::Known;
 use crate::math;
 use crate::model::{Machine, Model};
 
-/// Operations allowed for one marginal.
-const MOST_WORK: usize = 2_000_000_000;
-/// Evaluations that a plain but costly target needs for one marginal, and the most that any gets.
-const USUAL_EVALUATIONS: usize = 20_000;
+/// The most numbers that one evaluation of the target may handle.
+const HIGHEST_COST: usize = 400_000;
+/// Evaluations allowed for one marginal of the costliest target, and of any target.
+const FEWEST_EVALUATIONS: usize = 40_000;
 const MOST_EVALUATIONS: usize = 4_000_000;
 /// How far below the highest log density a slice must stay to be left unintegrated. That is deep
 /// enough to read the power of a tail on which a moment depends.
@@ -32,7 +32,7 @@ struct Margin {
 }
 
 pub fn solve(model: &Model, starts: &[Vec<f64>]) -> Result<Target, PlacedFailure> {
-    if model.density_cost() * USUAL_EVALUATIONS > MOST_WORK {
+    if model.density_cost() > HIGHEST_COST {
         return Ok(Target::unknown("the target is too costly for quadrature in two variables", model));
     }
     let (first, second) = rayon::join(|| margin(model, starts, 0), || margin(model, starts, 1));
@@ -178,7 +178,9 @@ fn margin(model: &Model, starts: &[Vec<f64>], outer: usize) -> Result<Margin, Pl
         outer,
         anchors: anchors(model, starts, 1 - outer, if is_costly { 0 } else { 4 }),
         effort,
-        evaluations_left: (MOST_WORK / model.density_cost().max(1)).min(MOST_EVALUATIONS),
+        evaluations_left: (HIGHEST_COST / model.density_cost().max(1))
+            .saturating_mul(FEWEST_EVALUATIONS)
+            .min(MOST_EVALUATIONS),
         peak: f64::NEG_INFINITY,
         slices: Vec::new(),
     };
