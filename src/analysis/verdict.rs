@@ -32,6 +32,11 @@ fn wrong_law(run: &RunAnalysis) -> Option<String> {
     let spread = variable.target.as_ref().map_or(0.0, |law| law.quantile(0.75) - law.quantile(0.25));
     let at = |x: f64| format!("{} = {}", name_to_unicode(&variable.name), number_within(x, spread));
     match (&run.kernel.long_run, &run.kernel.tv_to_target) {
+        // Three digits of the distance would not hold, but a bound does.
+        (LongRun::Wrong(reason), Ok(distance)) if distance.error > 0.005 * distance.value => Some(format!(
+            "{reason}, and the long-run law is at total-variation distance at most {} from the target",
+            number(distance.value + distance.error)
+        )),
         (LongRun::Wrong(_), Ok(distance)) => Some(format!(
             "the chain converges to a law at total-variation distance {} from the target, so no run length would help",
             number(distance.value)

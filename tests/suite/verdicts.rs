@@ -44,6 +44,7 @@ fn in_one_variable() {
     assert_verdict(sampler("1 / (1 + x^2)", LINE, "normal(0, sd = 1)"), NotConverged, "worth only about");
     assert_verdict(sampler(BELL, LINE, "normal(-x, sd = 0.02)"), NotConverged, "For the shape");
     assert_verdict(walk(BELL).rule("(p_new / p_old)^2"), WrongLaw, "total-variation distance 0.166");
+    assert_verdict(sampler(BELL, LINE, "normal(x + 1e-6, sd = 2)").rule("metropolis"), WrongLaw, "distance at most");
     assert_verdict(walk(BELL).rule("1"), WrongLaw, "no other long-run law");
     assert_verdict(sampler(BELL, LINE, "uniform(-1, 1)"), WrongLaw, "can never go from");
     assert_verdict(sampler(BELL, LINE, "uniform(-10, 10)").start("11"), WrongLaw, "No move from the start x = 11");
