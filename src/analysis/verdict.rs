@@ -110,17 +110,14 @@ fn predicted_shortfall(run: &RunAnalysis, size: f64, for_cdf: f64) -> Option<Str
     let (draws, chains) = (count(run.draw_count()), run.run.chains as f64);
     if size < FEWEST_PREDICTED {
         Some(format!(
-            "the {draws} draws are worth only about {} independent ones, and a verdict needs {FEWEST_PREDICTED}",
+            "the expected ESS of these {draws} draws is only {}, and it takes {FEWEST_PREDICTED} to trust a run",
             whole(size)
         ))
     } else if for_cdf < FEWEST_PREDICTED / 2.0 {
-        Some(format!(
-            "for the shape of the target, the {draws} draws are worth only about {} independent ones",
-            whole(for_cdf)
-        ))
+        Some(format!("for the shape of the target, the expected ESS of these {draws} draws is only {}", whole(for_cdf)))
     } else if size < FEWEST_PREDICTED_IN_A_CHAIN * chains {
         Some(format!(
-            "each chain is worth only about {} independent draws, too few to forget its start",
+            "the expected ESS of each chain is only {}, too low for it to forget its start",
             whole(size / chains)
         ))
     } else {
@@ -136,7 +133,7 @@ fn estimated_shortfall(run: &RunAnalysis) -> Option<String> {
         match (&variable.summary.ess_bulk, &variable.summary.rhat) {
             (Err(reason), _) => Some(format!("the draws of {name} have no effective sample size: {reason}")),
             (Ok(size), _) if *size < FEWEST_ESTIMATED => Some(format!(
-                "the draws of {name} are worth only about {} independent ones, and a verdict needs {FEWEST_ESTIMATED}",
+                "the bulk ESS of {name} is only {}, and it takes an estimate of {FEWEST_ESTIMATED} to trust a run",
                 whole(*size)
             )),
             (_, Ok(rhat)) if *rhat > HIGHEST_RHAT => {
@@ -176,7 +173,8 @@ fn approval(run: &RunAnalysis) -> Judgement {
     }
 }
 
-/// Rounded down, so that a size under a limit never prints as the limit.
+/// Rounded as the tables round it, but never up to the limit that it is under.
 fn whole(size: f64) -> String {
-    count((size as usize).max(1))
+    let is_limit = [FEWEST_PREDICTED, FEWEST_ESTIMATED].contains(&size.round());
+    count((if is_limit { size } else { size.round() } as usize).max(1))
 }

@@ -231,7 +231,7 @@ pub fn solve(model: &Model, target: &Arc<Marginal>, table: Option<&Arc<Table>>, 
     if fine.gap(&coarse) + fine.system.quadrature_error < WORST_AGREEMENT {
         Ok(conclude(model, target, table, fine, Some(coarse)))
     } else {
-        Err("the kernel's solution did not settle as the mesh was refined".into())
+        Err("the long-run values did not settle as their computation was refined".into())
     }
 }
 

@@ -94,7 +94,7 @@ impl System {
             mesh.cells.iter().zip(counted).map(|(cell, counted)| counted - (law.cdf(cell.high) - law.cdf(cell.low)));
         quadrature_error += misses.map(square).sum::<f64>().sqrt();
         if !stiffness.iter().all(|entry: &f64| entry.is_finite()) {
-            return Err("the kernel's integrals are not finite".into());
+            return Err("the integrals over the chain's moves are not finite".into());
         }
         Ok(Self { mesh, stiffness, mass, accepted, is_balanced, quadrature_error })
     }

@@ -40,7 +40,7 @@ pub struct FiniteChain {
 }
 
 fn too_many_states() -> String {
-    format!("the kernel is solved for at most {MOST_STATES} states, and this chain ranges over more")
+    format!("long-run values are worked out for at most {MOST_STATES} states, and this chain ranges over more")
 }
 
 impl FiniteChain {

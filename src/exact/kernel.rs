@@ -71,7 +71,7 @@ impl Kernel {
             Ok([marginal]) if marginal.is_integer() => integer::solve(model, marginal),
             Ok([marginal]) => continuous::solve(model, marginal, target.table.as_ref(), precision),
             Err(reason) if model.dimension() == 1 => Err(reason.clone()),
-            _ => Err("the kernel is solved only for one variable".into()),
+            _ => Err("long-run values are worked out only for chains in one variable".into()),
         };
         solved.unwrap_or_else(|reason| Self::unsolved(Self::judge_balance(model), &reason))
     }

@@ -134,7 +134,9 @@ impl Ruler {
         }
         match mesh.cells.len() {
             count if count < cells / 4 => Err("the target is too narrow for the numbers that a computer holds".into()),
-            count if count > 3 * cells => Err("the target has too many jumps for the kernel to be solved".into()),
+            count if count > 3 * cells => {
+                Err("the target has too many jumps for long-run values to be worked out".into())
+            }
             _ => Ok(mesh),
         }
     }

@@ -37,11 +37,11 @@ fn reseeding_gives_what_a_fresh_analysis_does() {
 fn in_one_variable() {
     let walk = |density| sampler(density, LINE, "normal(x, sd = 2)");
     assert_verdict(walk(BELL), OnTarget, "converges to the target");
-    assert_verdict(walk(BELL).steps(300), NotConverged, "worth only about");
+    assert_verdict(walk(BELL).steps(300), NotConverged, "expected ESS");
     assert_verdict(walk(BELL).start("3000"), NotConverged, "Kolmogorov-Smirnov");
-    assert_verdict(walk("exp(-x^2 / 2) + exp(-(x - 100)^2 / 2)"), NotConverged, "worth only about");
+    assert_verdict(walk("exp(-x^2 / 2) + exp(-(x - 100)^2 / 2)"), NotConverged, "expected ESS");
     assert_verdict(walk("exp(-x^2 / 2) + 1e-4 * exp(-(x - 100)^2 / 2)"), NotConverged, "to cross the target");
-    assert_verdict(sampler("1 / (1 + x^2)", LINE, "normal(0, sd = 1)"), NotConverged, "worth only about");
+    assert_verdict(sampler("1 / (1 + x^2)", LINE, "normal(0, sd = 1)"), NotConverged, "expected ESS");
     assert_verdict(sampler(BELL, LINE, "normal(-x, sd = 0.02)"), NotConverged, "For the shape");
     assert_verdict(walk(BELL).rule("(p_new / p_old)^2"), WrongLaw, "total-variation distance 0.166");
     assert_verdict(sampler(BELL, LINE, "normal(x + 1e-6, sd = 2)").rule("metropolis"), WrongLaw, "distance at most");
@@ -57,7 +57,7 @@ fn in_two_variables() {
     let walk = |density| in_plane(density, [LINE; 2], ["normal(a, sd = 1.7)", "normal(b, sd = 1.7)"]);
     let bell = walk("exp(-(a^2 + b^2) / 2)");
     assert_verdict(bell.clone(), OnTarget, "both marginals");
-    assert_verdict(bell.clone().steps(500), NotConverged, "worth only about");
+    assert_verdict(bell.clone().steps(500), NotConverged, "expected ESS");
     assert_verdict(bell.rule("(p_new / p_old)^4"), WrongLaw, "breaks detailed balance");
     let small_mode = walk("exp(-(a^2 + b^2) / 2) + 0.03 * exp(-((a - 30)^2 + b^2) / 2)");
     assert_verdict(small_mode, NotConverged, "miss the part of the target at a = 29.");
@@ -79,5 +79,5 @@ fn in_ten_variables() {
     );
     assert_verdict(gammas.clone().rule("metropolis"), WrongLaw, "not symmetric");
     assert_verdict(gammas.clone().rule("p_new / p_old"), Unchecked, "breaks detailed balance");
-    assert_verdict(gammas.steps(1_000), NotConverged, "worth only about");
+    assert_verdict(gammas.steps(1_000), NotConverged, "bulk ESS");
 }
