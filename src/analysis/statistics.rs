@@ -16,7 +16,7 @@ const MOST_CORRELATED: usize = 60;
 pub fn analyse(run: &Run, sample: Sample, reference: Reference) -> RunAnalysis {
     let Reference { target, kernel, burn_in_curve } = reference;
     let (burn_in, burn_in_note) = burn_in(run, &burn_in_curve);
-    let (acceptance_rate, mcse_acceptance_rate) = acceptance(&sample.accepted, burn_in, run.model.updates.len());
+    let (acceptance_rate, mcse_acceptance_rate) = acceptance(sample.accepted, burn_in, run.model.updates.len());
     let quantity = |(position, states): (usize, Vec<Vec<f64>>)| {
         let (name, integer, support, target) = match run.model.coordinates.get(position) {
             Some(coordinate) => {
@@ -75,7 +75,7 @@ fn burn_in(run: &Run, curve: &Known<BurnInCurve>) -> (usize, Option<String>) {
 }
 
 /// The share of proposals accepted in the moves between the kept states, and its standard error.
-fn acceptance(accepted: &[Vec<u16>], burn_in: usize, updates: usize) -> (f64, Known<f64>) {
+fn acceptance(accepted: Vec<Vec<u16>>, burn_in: usize, updates: usize) -> (f64, Known<f64>) {
     // Means of short blocks have the standard error of the whole series, and cost less to analyse.
     const MOST_BLOCKS: usize = 2_048;
     let share = |counts: &[u16]| {

@@ -1,6 +1,8 @@
 //! Autocovariances by blockwise FFT, so that time and memory follow the number of lags asked for.
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::sync::Mutex;
 
 use realfft::RealFftPlanner;
 use realfft::num_complex::Complex64;
@@ -8,6 +10,15 @@ use realfft::num_complex::Complex64;
 use super::moments::{Spread, mean};
 use super::require;
 use crate::error::Known;
+
+thread_local! {
+    /// Making a plan takes longer than using it once.
+    static PLANNER: RefCell<RealFftPlanner<f64>> = RefCell::new(RealFftPlanner::new());
+}
+
+/// Past this many lags the spectra outweigh the draws, so threads take turns and the memory is needed once.
+const MOST_LAGS_AT_ONCE: usize = 1_000_000;
+static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 
 /// The autocorrelation at lags 0 to `lags`: γ(t) / γ(0), where γ(t) = Σ (xᵢ - m)(xᵢ₊ₜ - m) is summed over the chains
 /// and m is each chain's own mean. For one chain this is R's `acf`. Each chain needs more than `lags` draws.
@@ -38,8 +49,9 @@ pub(super) fn lagged_products(chains: &[&[f64]], f: impl Fn(f64) -> f64, means: 
     const SIZED_BY_PLAN: &str = "the plan made these buffers";
     let block = lags.min(FITS_IN_CACHE).max(lags / 16).next_power_of_two();
     let reach = lags.div_ceil(block);
-    let mut planner = RealFftPlanner::new();
-    let forward = planner.plan_fft_forward(2 * block);
+    let (forward, inverse) =
+        PLANNER.with_borrow_mut(|planner| (planner.plan_fft_forward(2 * block), planner.plan_fft_inverse(2 * block)));
+    let _turn = (lags > MOST_LAGS_AT_ONCE).then(|| ONE_AT_A_TIME.lock());
     let (mut signal, mut scratch) = (forward.make_input_vec(), forward.make_scratch_vec());
     let mut cross_spectra = vec![forward.make_output_vec(); reach + 1];
     let mut recent: VecDeque<Vec<Complex64>> = cross_spectra.clone().into();
@@ -59,7 +71,6 @@ pub(super) fn lagged_products(chains: &[&[f64]], f: impl Fn(f64) -> f64, means: 
     }
     drop(recent);
 
-    let inverse = planner.plan_fft_inverse(2 * block);
     let mut products = vec![0.0; lags];
     for (apart, mut spectrum) in cross_spectra.into_iter().enumerate() {
         spectrum[0].im = 0.0;

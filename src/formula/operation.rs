@@ -111,7 +111,7 @@ binary_operations! { a, b;
     Divide => a / b,
     /// A product in which a zero on the left wins, as in 0 · log 0.
     Weigh => if a == 0.0 { 0.0 } else { a * b },
-    Power => math::pow(a, b),
+    Power => math::power(a, b),
     Remainder => { let rest = a % b; if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest + 0.0 } },
     Min => unless_nan(a, b, if a < b { a } else { b }),
     Max => unless_nan(a, b, if a > b { a } else { b }),
@@ -194,7 +194,7 @@ impl Operation {
                 for (index, out) in out.iter_mut().enumerate() {
                     let distribution =
                         Distribution { family, parameters: [0, 1, 2].map(|which| at(argument(which), index)) };
-                    *out = distribution.between(at(argument(3), index), at(argument(4), index)).log_mass;
+                    *out = distribution.log_mass(at(argument(3), index), at(argument(4), index));
                 }
             }
             Self::Sum => out[0] = math::sum(first),

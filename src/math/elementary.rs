@@ -9,6 +9,16 @@ pub fn square(x: f64) -> f64 {
     x * x
 }
 
+/// [`pow`], sooner where it has no exact result to lose and the shorter way keeps 14 digits.
+#[inline]
+pub fn power(base: f64, exponent: f64) -> f64 {
+    let is_whole = |x: f64| x as i64 as f64 == x;
+    match exponent * ln(base) {
+        log if log.abs() < 16.0 && !is_whole(base) && !is_whole(exponent) => exp(log),
+        _ => pow(base, exponent),
+    }
+}
+
 /// 1 / (1 + e⁻ˣ).
 pub fn logistic(x: f64) -> f64 {
     1.0 / (1.0 + exp(-x))
@@ -65,4 +75,22 @@ pub fn sum(values: &[f64]) -> f64 {
 /// The gap between `x` and the next number further from zero.
 pub fn ulp(x: f64) -> f64 {
     x.abs().next_up() - x.abs()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_power_keeps_exact_results_and_agrees_with_libm() {
+        assert_eq!(
+            [power(4.0, 1.5), power(0.5, 10.0), power(-2.0, 3.0), power(0.0, 0.3)],
+            [8.0, 1.0 / 1024.0, -8.0, 0.0]
+        );
+        let mut stream = crate::math::Stream::new(1, "", "", 0);
+        for _ in 0..10_000 {
+            let (base, exponent) = (exp(4.0 * stream.normal()), 3.0 * stream.normal());
+            assert!((power(base, exponent) / pow(base, exponent) - 1.0).abs() < 1e-14, "{base}^{exponent}");
+        }
+    }
 }

@@ -42,6 +42,11 @@ pub fn normal_tails(z: f64) -> LogTails {
     LogTails::symmetric(z, log_normal_tail(z.abs()))
 }
 
+/// The lower of [`normal_tails`] alone.
+pub fn normal_log_cdf(z: f64) -> f64 {
+    if z > 0.0 { log1p(-0.5 * libm::erfc(z * FRAC_1_SQRT_2)) } else { log_normal_tail(-z) }
+}
+
 fn log_normal_tail(z: f64) -> f64 {
     if z < 35.0 {
         return ln(0.5 * libm::erfc(z * FRAC_1_SQRT_2));
