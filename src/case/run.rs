@@ -7,7 +7,7 @@ use super::read::constant_numbers;
 use super::toml_value::Value;
 use super::{BurnIn, Run, Sweep, Verdict, keys, with_constant};
 use crate::error::{self, Error, Faults, Place, Result};
-use crate::formula::{Definition, Definitions, Formula};
+use crate::formula::{Definition, Definitions, Formula, names_reached};
 use crate::model::{Model, PerVariable, Rule, SamplerSpec, TargetSpec, VariableSpec};
 use crate::numerals::count;
 
@@ -183,25 +183,9 @@ impl Settings {
     /// Whether any formula that the run reads, however indirectly, has this name in it.
     fn mentions(&self, name: &str, definitions: &Definitions, target: &TargetSpec) -> bool {
         let SamplerSpec { proposal, rule, starts, report, .. } = &*self.sampler;
-        let mut waiting: Vec<&Formula> =
-            starts.iter().chain([proposal]).flat_map(PerVariable::formulas).chain(report).collect();
-        waiting.push(&target.formula);
-        waiting.extend(
-            target
-                .variables
-                .iter()
-                .flat_map(|variable| [&variable.low, &variable.high].into_iter().chain(&variable.size)),
-        );
-        waiting.extend(if let Rule::Formula(formula) = rule { Some(formula) } else { None });
-        let mut seen = std::collections::HashSet::new();
-        while let Some(formula) = waiting.pop() {
-            for used in formula.names().into_iter().filter(|used| seen.insert(*used)) {
-                if let Some(Definition::Constant(inner) | Definition::Derived(inner)) = definitions.get(used) {
-                    waiting.push(inner);
-                }
-            }
-        }
-        seen.contains(name)
+        let own = starts.iter().chain([proposal]).flat_map(PerVariable::formulas).chain(report);
+        let rule = if let Rule::Formula(formula) = rule { Some(formula) } else { None };
+        names_reached(own.chain(rule).chain(target.formulas()).collect(), definitions).contains(name)
     }
 }
 

@@ -27,6 +27,22 @@ pub enum Definition {
 
 pub type Definitions = IndexMap<String, Definition>;
 
+/// The names in these formulas, and in the definitions that they lead to.
+pub fn names_reached<'a>(
+    mut waiting: Vec<&'a Formula>,
+    definitions: &'a Definitions,
+) -> std::collections::HashSet<&'a str> {
+    let mut seen = std::collections::HashSet::new();
+    while let Some(formula) = waiting.pop() {
+        for used in formula.names().into_iter().filter(|used| seen.insert(*used)) {
+            if let Some(Definition::Constant(inner) | Definition::Derived(inner)) = definitions.get(used) {
+                waiting.push(inner);
+            }
+        }
+    }
+    seen
+}
+
 /// Whether the language itself gives `name` a meaning as a value or an operator.
 pub fn is_reserved(name: &str) -> bool {
     matches!(name, "pi" | "inf" | "and" | "or")

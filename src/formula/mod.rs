@@ -26,7 +26,7 @@ mod tex;
 mod tree;
 
 pub use assembler::Assembler;
-pub use compile::{Compiler, Definition, Definitions, Scope, is_reserved};
+pub use compile::{Compiler, Definition, Definitions, Scope, is_reserved, names_reached};
 pub use graph::{Graph, Node, Shape};
 pub use law::Law;
 pub use lexer::is_name;

@@ -22,6 +22,17 @@ pub struct TargetSpec {
     pub variables: Vec<VariableSpec>,
 }
 
+impl TargetSpec {
+    /// The density, and each variable's ends and size.
+    pub fn formulas(&self) -> Vec<&Formula> {
+        let shapes = self
+            .variables
+            .iter()
+            .flat_map(|variable| [&variable.low, &variable.high].into_iter().chain(&variable.size));
+        shapes.chain([&self.formula]).collect()
+    }
+}
+
 /// A proposal or a start.
 #[derive(Clone, Debug)]
 pub enum PerVariable {

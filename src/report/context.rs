@@ -4,13 +4,21 @@ use serde_json::{Map, Value, json};
 
 use super::tables;
 use crate::analysis::Analysis;
-use crate::formula::Definition;
+use crate::formula::{Definition, names_reached};
 
 pub fn chapter(analysis: &Analysis, results: &Value) -> tera::Value {
     let mut context = keyed(results);
-    let definitions =
-        analysis.case.definitions.iter().filter(|(_, definition)| !matches!(definition, Definition::Column(_)));
-    context["definitions"] = definitions.map(|(name, _)| name.as_str()).collect();
+    let case = &analysis.case;
+    let is_always_swept =
+        |name: &str| case.runs.iter().all(|run| run.parameter.as_ref().is_some_and(|swept| swept.0 == name));
+    let written = case
+        .definitions
+        .iter()
+        .filter(|(name, definition)| !matches!(definition, Definition::Column(_)) && !is_always_swept(name));
+    let in_target = names_reached(case.target.formulas(), &case.definitions);
+    let (target, other): (Vec<&str>, _) =
+        written.map(|(name, _)| name.as_str()).partition(|name| in_target.contains(name));
+    context["definitions"] = json!({ "target": target, "other": other });
     context["variables"] = analysis.runs[0].variables().iter().map(|variable| variable.name.as_str()).collect();
     tera::Value::from_serializable(&with_whole_numbers(context))
 }

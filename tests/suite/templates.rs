@@ -171,6 +171,13 @@ fn titles_labels_and_run_names_stay_text() {
 }
 
 #[test]
+fn the_built_in_chapter_defines_each_name_where_it_is_used() {
+    let case = CASE.replace("width = 2", "width = 2\nm = 1").replace("-x^2", "-(x - m)^2");
+    let report = report(&[("cases/bell.toml", &case)]);
+    assert!(report.contains("where\n$m = 1$.") && report.contains(r"also sets $\mathrm{width} = 2$."), "{report}");
+}
+
+#[test]
 fn odd_cases_get_whole_chapters() {
     let case = |top: &str, target: &str, run: &str| {
         format!(
