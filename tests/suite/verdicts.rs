@@ -57,7 +57,7 @@ fn in_two_variables() {
     let walk = |density| in_plane(density, [LINE; 2], ["normal(a, sd = 1.7)", "normal(b, sd = 1.7)"]);
     let bell = walk("exp(-(a^2 + b^2) / 2)");
     assert_verdict(bell.clone(), OnTarget, "both marginals");
-    assert_verdict(bell.clone().steps(500), NotConverged, "expected ESS");
+    assert_verdict(bell.clone().steps(500), NotConverged, "bulk ESS");
     assert_verdict(bell.rule("(p_new / p_old)^4"), WrongLaw, "breaks detailed balance");
     let small_mode = walk("exp(-(a^2 + b^2) / 2) + 0.03 * exp(-((a - 30)^2 + b^2) / 2)");
     assert_verdict(small_mode, NotConverged, "miss the part of the target at a = 29.");
