@@ -7,12 +7,14 @@ import random
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from compare import REPOSITORY, measure
 
-Project = dict[str, str]
+# Files come in pieces, because a child process's peak memory starts from this one's.
+Project = dict[str, Iterable[str]]
 
 
 def case(target: str, run: str, top: str = "") -> str:
@@ -28,7 +30,7 @@ def walk(steps: int, step: float = 1.3, power: float = 3) -> str:
 def regression(rows: int, likelihood: str, variables: dict[str, float]) -> Project:
     noise = random.Random(1).gauss
     points = ((u, 1 + 2 * u + noise(0, 1)) for u in (noise(0, 1) for _ in range(rows)))
-    data = "u,y,success\n" + "".join(f"{u:.4f},{y:.4f},{y > 0:d}\n" for u, y in points)
+    data = chain(["u,y,success\n"], (f"{u:.4f},{y:.4f},{y > 0:d}\n" for u, y in points))
     support = "; ".join(f"support.{name} = [{0 if name == 's' else '-inf'}, inf]" for name in variables)
     moves = (
         f"proposal.{name} = 'normal({name}, sd = {2 / rows**0.5})'; start.{name} = {start}"
@@ -82,7 +84,8 @@ def main() -> None:
             cases = Path(scratch) / str(index) / "cases"
             cases.mkdir(parents=True)
             for name, text in files.items():
-                (cases / name).write_text(text)
+                with (cases / name).open("w") as file:
+                    file.writelines(text)
             time_commands(label, mhreport, cases.parent, ["test", "walk"])
 
 

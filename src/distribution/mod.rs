@@ -199,19 +199,6 @@ impl Distribution {
         }
     }
 
-    /// The log probability of the values from `low` to `high`. A probit model needs one normal tail for each row.
-    #[inline]
-    pub fn log_mass(&self, low: f64, high: f64) -> f64 {
-        match (self.family, self.parameters) {
-            (Family::Normal, [mean, sd, _])
-                if self.is_valid() && low.is_infinite() != high.is_infinite() && low < high =>
-            {
-                math::normal_log_cdf(if low.is_infinite() { high - mean } else { mean - low } / sd)
-            }
-            _ => self.between(low, high).log_mass,
-        }
-    }
-
     /// This distribution cut to the values from `low` to `high`, both included.
     pub fn between(&self, low: f64, high: f64) -> Truncated {
         let just_below = if self.family.is_integer() { low.ceil() - 1.0 } else { low };

@@ -132,6 +132,17 @@ pub fn select(test: f64, yes: f64, no: f64) -> f64 {
     unless_nan(test, test, if test == 0.0 { no } else { yes })
 }
 
+/// The log probability below `x`, or with a `side` of -1 above it.
+fn normal_tail_of_all(out: &mut [f64], [x, mean, sd]: [&[f64]; 3], side: f64) {
+    let at = |values: &[f64], index: usize| values[index.min(values.len() - 1)];
+    for (index, out) in out.iter_mut().enumerate() {
+        let (mean, sd) = (at(mean, index), at(sd, index));
+        let is_valid = mean.is_finite() && Domain::Positive.contains(sd);
+        *out = if is_valid { side * (at(x, index) - mean) / sd } else { f64::NAN };
+    }
+    math::normal_log_cdf_of_all(out);
+}
+
 /// The offset of a position counted from 1, if it is one.
 fn offset(position: f64, length: usize) -> Option<usize> {
     let whole = position as u32;
@@ -190,11 +201,18 @@ impl Operation {
                     *out = select(at(first, index), at(yes, index), at(no, index));
                 }
             }
+            // A probit model takes one normal tail for each row of its data.
+            Self::LogMass(Family::Normal) if argument(3) == [f64::NEG_INFINITY] && out.len() > 1 => {
+                normal_tail_of_all(out, [argument(4), first, argument(1)], 1.0);
+            }
+            Self::LogMass(Family::Normal) if argument(4) == [f64::INFINITY] && out.len() > 1 => {
+                normal_tail_of_all(out, [argument(3), first, argument(1)], -1.0);
+            }
             Self::LogMass(family) => {
                 for (index, out) in out.iter_mut().enumerate() {
                     let distribution =
                         Distribution { family, parameters: [0, 1, 2].map(|which| at(argument(which), index)) };
-                    *out = distribution.log_mass(at(argument(3), index), at(argument(4), index));
+                    *out = distribution.between(at(argument(3), index), at(argument(4), index)).log_mass;
                 }
             }
             Self::Sum => out[0] = math::sum(first),

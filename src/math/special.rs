@@ -42,11 +42,6 @@ pub fn normal_tails(z: f64) -> LogTails {
     LogTails::symmetric(z, log_normal_tail(z.abs()))
 }
 
-/// The lower of [`normal_tails`] alone.
-pub fn normal_log_cdf(z: f64) -> f64 {
-    if z > 0.0 { log1p(-0.5 * libm::erfc(z * FRAC_1_SQRT_2)) } else { log_normal_tail(-z) }
-}
-
 fn log_normal_tail(z: f64) -> f64 {
     if z < 35.0 {
         return ln(0.5 * libm::erfc(z * FRAC_1_SQRT_2));
@@ -75,7 +70,7 @@ pub fn normal_score(tails: LogTails) -> f64 {
 }
 
 /// b₀ + a₁/(b₁ + a₂/(b₂ + …)) by Lentz's method; NaN if it does not settle.
-fn continued_fraction(first: f64, term: impl Fn(f64) -> (f64, f64)) -> f64 {
+pub(super) fn continued_fraction(first: f64, term: impl Fn(f64) -> (f64, f64)) -> f64 {
     let nonzero = |x: f64| if x == 0.0 { 1e-300 } else { x };
     let mut value = nonzero(first);
     let (mut upward, mut downward) = (value, 0.0);

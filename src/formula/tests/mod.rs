@@ -121,6 +121,8 @@ fn densities_are_worked_in_logs() {
         ("pdf(poisson(exp(x)), 2)", -800.0, -1600.0 - ln(2.0)),
         ("cdf(normal(0, sd = 1), x)", -100.0, normal_tail),
         ("1 - cdf(normal(0, sd = 1), x)", 100.0, normal_tail),
+        ("prod(cdf(normal([1, 2], sd = [1, 2]), [x + 1, 2 * x + 2]))", -100.0, 2.0 * normal_tail),
+        ("prod(1 - cdf(normal([1, 2], sd = [1, 2]), [x + 1, 2 * x + 2]))", 100.0, 2.0 * normal_tail),
         ("2^5000 * exp(-x)", 1.0, 5000.0 * ln(2.0) - 1.0),
         ("exp(-x) * log(x)", 1000.0, ln(ln(1000.0)) - 1000.0),
         ("exp(-x) * (2 + sin(x))", 1000.0, ln(2.0 + crate::math::sin(1000.0)) - 1000.0),
