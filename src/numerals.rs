@@ -98,6 +98,10 @@ pub fn held(value: f64, error: f64, finest: i32) -> String {
     let coarsest = finest.max(magnitude(if value == 0.0 { 2.0 * error } else { value }) + i32::from(value == 0.0));
     match (finest..=coarsest).find(|&place| to_place(value - error, place) == to_place(value + error, place)) {
         Some(place) if value == 0.0 && place == finest => "0".into(),
+        // A number that only straddles a rounding boundary should not be cut to one digit.
+        Some(place) if place > finest && place == magnitude(value) && error < value_of(5, place - 2) => {
+            format!("about {}", padded(value, 2))
+        }
         Some(place) => to_place(value, place),
         None => format!("about {}", significant(value, 1 + i32::from(error < 0.1 * value.abs()))),
     }
@@ -143,6 +147,7 @@ mod tests {
         assert_eq!(held(0.429_54, 2e-5, -4), "0.430");
         assert_eq!(held(0.496_855, 6e-4, -4), "0.50");
         assert_eq!(held(12_210.0, 30.0, 2), "12,200");
+        assert_eq!(held(0.9543, 0.001, -3), "about 0.95");
         assert_eq!(held(27.0, 9.0, 0), "about 30");
         assert_eq!(held(0.0, 0.003, -4), "0.00");
         assert_eq!(held(1_000_000.000_123, 1e-9, -6), "1,000,000.000123");
