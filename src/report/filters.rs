@@ -9,6 +9,9 @@ use super::typeset::number_to_tex;
 use crate::formula::name_to_tex;
 use crate::numerals::{significant, to_place};
 
+/// The filter that is added to a value printed by itself.
+pub const OR_UNAVAILABLE: &str = "or_unavailable";
+
 #[derive(serde::Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Digits {
@@ -26,6 +29,12 @@ pub fn register(tera: &mut Tera) {
         let text = value.as_f64().map_or_else(|| value.to_string(), |x| significant(x, 7));
         Value::safe_string(&number_to_tex(&text))
     });
+    tera.register_filter(
+        OR_UNAVAILABLE,
+        |value: &Value, _: Kwargs, _: &State| {
+            if value.is_none() { Value::safe_string(UNAVAILABLE) } else { value.clone() }
+        },
+    );
     tera.register_filter("group_by", group_by);
 }
 

@@ -101,13 +101,19 @@ impl Templates {
         let used = self.with_includes(vec![name])?;
         lint::check(&used.values().copied().collect::<Vec<_>>(), context)?;
         let loaded = self.with_includes([shared, &[name]].concat())?;
-        let explain = |error: tera::Error| self.explain(&error);
-        tera.add_raw_templates(loaded.iter().map(|(name, source)| (name, &source.text))).map_err(explain)?;
         let mut variables = tera::Context::new();
         for (key, value) in context.as_map().into_iter().flatten() {
             variables.insert_value(key.to_string(), value.clone());
         }
-        Body::parse(&tera.render(name, &variables).map_err(explain)?, &self.0[name])
+        let mut render = |prepare: fn(&str) -> String| {
+            tera.add_raw_templates(loaded.iter().map(|(name, source)| (name, prepare(&source.text))))?;
+            tera.render(name, &variables)
+        };
+        // Tera prints none as nothing, which would leave a hole in a sentence. The filter against that shifts the
+        // places of errors, so those come from the text as it was written.
+        let markdown = render(|text| tags::with_filter(text, filters::OR_UNAVAILABLE))
+            .map_err(|error| self.explain(&render(str::to_owned).err().unwrap_or(error)))?;
+        Body::parse(&markdown, &self.0[name])
     }
 
     /// These templates, and all that they include or extend.

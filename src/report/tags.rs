@@ -94,6 +94,30 @@ pub fn includes(template: &str) -> impl Iterator<Item = Token<'_>> {
     })
 }
 
+/// The template with `filter` applied in each `{{ }}` that holds one variable or one call.
+pub fn with_filter(template: &str, filter: &str) -> String {
+    let (mut text, mut copied) = (String::new(), 0);
+    for tag in tags(template) {
+        let Some((first, last)) = tag.first().zip(tag.last()) else { continue };
+        let mut depth = 0;
+        let is_one_value = tag.windows(2).all(|pair| {
+            depth += i32::from(pair[1].is("(") || pair[1].is("["));
+            let is_inside = depth > 0;
+            depth -= i32::from(pair[1].is(")") || pair[1].is("]"));
+            is_inside || pair[0].is(".") || pair[1].is(".")
+        });
+        let end = last.span().end;
+        if first.kind == Kind::Name
+            && is_one_value
+            && template[end..].trim_start().trim_start_matches('-').starts_with("}}")
+        {
+            text += &format!("{} | {filter}", &template[copied..end]);
+            copied = end;
+        }
+    }
+    text + &template[copied..]
+}
+
 /// Adds a hint if the tag around `position` may be TeX's own braces.
 pub fn hint_at_tex(error: Error, template: &str, position: usize) -> Error {
     let through = &template[..template.ceil_char_boundary(position + 3)];

@@ -66,6 +66,7 @@ fn functions_and_filters_give_known_values() {
             r#"${{ formula(of="width") }}$, ${{ "theta" | symbol }}$, ${{ -12345.5 | tex }}$"#,
             r"$\mathrm{width} = 2$, $\theta$, $-12{,}345.5$",
         ),
+        (r#"{{ data }}; {{- runs["walk"].steps -}} ; {{ not data }}"#, "not available;2000; true"),
         ("{{ none | fixed }} {{ 0.5 | fixed(digits=3) }}", "not available 0.500"),
     ];
     let template = rows.map(|row| row.0).join("\n\n");
