@@ -69,9 +69,9 @@ pub fn rebuild(inputs: &Inputs, options: &Options, cache: &mut Cache) -> Result<
 fn assemble(inputs: &Inputs, options: &Options, cache: Option<Mutex<&mut Cache>>) -> Result<Report> {
     let mut faults = Faults::default();
     let settings = faults.keep(Settings::read(inputs));
-    let names = chosen_names(inputs, options.cases, &mut faults);
-    let cases = read(inputs, &names, options.seed, &mut faults);
-    let templates = faults.keep(Templates::read(inputs, &case_names(inputs, &mut Faults::default())));
+    let names = case_names(inputs, &mut faults);
+    let cases = read(inputs, &chosen_names(&names, options.cases, &mut faults), options.seed, &mut faults);
+    let templates = faults.keep(Templates::read(inputs, &names));
     // The sound cases are run even so, because only then do the faults in their templates show.
     let built = templates.as_ref().map_or_else(Vec::new, |templates| {
         let size = |case: &Case| case.runs.iter().map(|run| (run.steps * run.chains) as f64).sum::<f64>();
@@ -140,21 +140,19 @@ fn chapter(
 /// The cases with these names, or all of them, in the order of their chapters.
 pub fn read_cases(inputs: &Inputs, names: &[String], seed: Option<u64>) -> Result<Vec<Case>> {
     let mut faults = Faults::default();
-    let names = chosen_names(inputs, names, &mut faults);
+    let names = chosen_names(&case_names(inputs, &mut faults), names, &mut faults);
     let cases = read(inputs, &names, seed, &mut faults);
     faults.finish().map(|()| cases)
 }
 
-fn chosen_names(inputs: &Inputs, chosen: &[String], faults: &mut Faults) -> Vec<String> {
-    let mut names = case_names(inputs, faults);
+fn chosen_names(names: &[String], chosen: &[String], faults: &mut Faults) -> Vec<String> {
     for name in chosen.iter().filter(|name| !names.contains(name)) {
-        faults.push(Error::new(format!("the project has no case `{name}`")).suggest(name, &names));
+        faults.push(Error::new(format!("the project has no case `{name}`")).suggest(name, names));
     }
     if names.is_empty() && faults.is_empty() {
         faults.push(Error::new("the project has no case").hint("add one with `mhreport new NAME`"));
     }
-    names.retain(|name| chosen.is_empty() || chosen.contains(name));
-    names
+    names.iter().filter(|name| chosen.is_empty() || chosen.contains(name)).cloned().collect()
 }
 
 fn read(inputs: &Inputs, names: &[String], seed: Option<u64>, faults: &mut Faults) -> Vec<Case> {

@@ -45,3 +45,4 @@ mod numerals;
 pub mod project;
 mod report;
 pub mod sampler;
+mod words;

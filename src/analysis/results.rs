@@ -79,7 +79,7 @@ impl Record {
     }
 
     fn law(&mut self, section: &str, name: &str, law: Known<&Marginal>) {
-        let spread = law.as_ref().ok().map(|law| law.quantile(0.75) - law.quantile(0.25));
+        let spread = law.as_ref().ok().map(|law| law.interquartile_range());
         self.exact(&[section, "variables", name, "mean"], law.clone().and_then(|law| law.mean.clone()), spread);
         self.exact(&[section, "variables", name, "sd"], law.clone().and_then(|law| law.sd.clone()), None);
         self.exact(&[section, "variables", name, "median"], law.clone().map(|law| law.quantile_estimate(0.5)), spread);

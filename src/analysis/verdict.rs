@@ -5,6 +5,7 @@ use crate::case::Verdict;
 use crate::exact::{Kernel, LongRun};
 use crate::formula::name_to_unicode;
 use crate::numerals::{count, number, number_within};
+use crate::words::capitalised;
 
 /// The fewest effective draws that can vouch for a run, in all and in each chain, when the kernel predicts them.
 const FEWEST_PREDICTED: f64 = 100.0;
@@ -22,14 +23,13 @@ type Judgement = (Verdict, String);
 
 pub fn judge(run: &RunAnalysis) -> Judgement {
     let wrong = wrong_law(run).map(|reason| (Verdict::WrongLaw, reason));
-    let (verdict, mut sentence) = wrong.or_else(|| doubt(run)).unwrap_or_else(|| approval(run));
-    sentence[..1].make_ascii_uppercase();
-    (verdict, sentence + ".")
+    let (verdict, sentence) = wrong.or_else(|| doubt(run)).unwrap_or_else(|| approval(run));
+    (verdict, capitalised(&sentence) + ".")
 }
 
 fn wrong_law(run: &RunAnalysis) -> Option<String> {
     let variable = &run.quantities[0];
-    let spread = variable.target.as_ref().map_or(0.0, |law| law.quantile(0.75) - law.quantile(0.25));
+    let spread = variable.target.as_ref().map_or(0.0, |law| law.interquartile_range());
     let at = |x: f64| format!("{} = {}", name_to_unicode(&variable.name), number_within(x, spread));
     match (&run.kernel.long_run, &run.kernel.tv_to_target) {
         // Three digits of the distance would not hold, but a bound does.
@@ -101,7 +101,7 @@ fn unvisited(variable: &Quantity, size: f64) -> Option<String> {
     let is_empty = |pair: &&[f64]| sorted.get(sorted.partition_point(|&x| x < pair[0])).is_none_or(|&x| x > pair[1]);
     let inside =
         ends.windows(2).find(is_empty).map(|pair| law.quantile(law.cdf(pair[0]).midpoint(law.cdf(pair[1]))))?;
-    let spread = law.quantile(0.75) - law.quantile(0.25);
+    let spread = law.interquartile_range();
     let name = name_to_unicode(&variable.name);
     Some(format!("the draws miss the part of the target at {name} = {}", number_within(inside, spread)))
 }

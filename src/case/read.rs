@@ -11,6 +11,7 @@ use crate::error::{self, Error, Faults, Result};
 use crate::files::Inputs;
 use crate::formula::{Compiler, Definition, Definitions, Formula, Shape};
 use crate::model::{self, TargetSpec, VariableSpec};
+use crate::words::capitalised;
 
 impl Case {
     /// Reads `cases/NAME.toml`, and reports all its faults together.
@@ -223,7 +224,5 @@ pub fn constant_numbers(value: &Value, definitions: &Definitions) -> Result<Vec<
 }
 
 fn title_from(name: &str) -> String {
-    let spaced = name.replace(['_', '-'], " ");
-    let mut characters = spaced.chars();
-    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+    capitalised(&name.replace(['_', '-'], " "))
 }

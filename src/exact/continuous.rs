@@ -274,7 +274,7 @@ fn conclude(
 fn with_errors(fine: &Level, cruder: &Level, shared_error: f64) -> Marginal {
     let mut law = Marginal::clone(&fine.law);
     law.error += shared_error + fine.law.total_variation(&cruder.law);
-    let (median, width) = (law.quantile(0.5), law.quantile(0.75) - law.quantile(0.25));
+    let (median, width) = (law.quantile(0.5), law.interquartile_range());
     // What the tails beyond the trusted nodes add to a moment, judging by its fall over the two bands before them.
     let tail = |order: i32| {
         let beyond = |mass: f64| {

@@ -84,8 +84,7 @@ impl Marginal {
             mean: unknown.clone(),
             sd: unknown,
         };
-        let (centre, scale) =
-            frame.unwrap_or_else(|| (marginal.quantile(0.5), 1.0 + marginal.quantile(0.75) - marginal.quantile(0.25)));
+        let (centre, scale) = frame.unwrap_or_else(|| (marginal.quantile(0.5), 1.0 + marginal.interquartile_range()));
         marginal.error = marginal.moment(0, centre, scale).map_or(f64::NAN, |mass| mass.error);
         if !(total > 0.0 && marginal.error < WORST_ERROR) {
             return Err(Failure::Unresolved);
@@ -224,6 +223,11 @@ impl Marginal {
                 math::solve_increasing(panel.low, panel.high, |x| self.before[index] + panel.mass_below(x) - wanted)
             }
         }
+    }
+
+    /// A width that every law has, however heavy its tails.
+    pub fn interquartile_range(&self) -> f64 {
+        self.quantile(0.75) - self.quantile(0.25)
     }
 
     /// A quantile with the error that the probabilities' error gives it.

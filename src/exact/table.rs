@@ -42,7 +42,7 @@ impl Piece {
 impl Table {
     pub fn new(law: &Marginal) -> Self {
         let pieces = law.panels().iter().map(|panel| Piece::new(panel.low, panel.high)).collect();
-        let scale = law.quantile(0.75) - law.quantile(0.25);
+        let scale = law.interquartile_range();
         Self { pieces, centre: law.quantile(0.5), scale, level: law.log_normaliser - math::ln(scale) }
     }
 

@@ -127,7 +127,7 @@ impl Target {
     pub fn misses(&self, model: &Model, chain: &[&[f64]]) -> bool {
         let Ok(marginals) = &self.marginals else { return false };
         let mut machine = Machine::new(model);
-        let scale = |law: &Marginal| if law.is_integer() { 1.0 } else { law.quantile(0.75) - law.quantile(0.25) };
+        let scale = |law: &Marginal| if law.is_integer() { 1.0 } else { law.interquartile_range() };
         let scales: Vec<f64> = marginals.iter().map(|law| scale(law)).collect();
         let checked = (1_000_000 / model.density_cost().max(1)).clamp(30, 1_000);
         (0..chain[0].len()).step_by(chain[0].len().div_ceil(checked)).any(|step| {

@@ -132,9 +132,14 @@ pub fn select(test: f64, yes: f64, no: f64) -> f64 {
     unless_nan(test, test, if test == 0.0 { no } else { yes })
 }
 
+/// An element of an argument, in which one number stands for every element.
+#[inline(always)]
+fn at(values: &[f64], index: usize) -> f64 {
+    values[index.min(values.len() - 1)]
+}
+
 /// The log probability below `x`, or with a `side` of -1 above it.
 fn normal_tail_of_all(out: &mut [f64], [x, mean, sd]: [&[f64]; 3], side: f64) {
-    let at = |values: &[f64], index: usize| values[index.min(values.len() - 1)];
     for (index, out) in out.iter_mut().enumerate() {
         let (mean, sd) = (at(mean, index), at(sd, index));
         let is_valid = mean.is_finite() && Domain::Positive.contains(sd);
@@ -188,8 +193,6 @@ impl Operation {
     /// Fills `out` from `count` arguments, whose shapes the graph has checked.
     pub fn run<'a>(self, out: &mut [f64], count: usize, argument: impl Fn(usize) -> &'a [f64]) {
         let first = argument(0);
-        // One number stands for every element.
-        let at = |values: &[f64], index: usize| values[index.min(values.len() - 1)];
         let fold = |binary: Binary| first.iter().copied().reduce(|a, b| binary.apply(a, b)).unwrap_or(f64::NAN);
         match self {
             Self::Input(_) | Self::Literal(_) => unreachable!("inputs and literals are stored, not computed"),

@@ -9,6 +9,7 @@ use super::output::{create_parent, require_clear_way};
 use super::{failed, load};
 use crate::case::check_case_name;
 use crate::error::{Error, Result, all};
+use crate::words::capitalised;
 
 macro_rules! embed {
     ($($path:literal),* $(,)?) => { [$(($path, include_str!(concat!("../../", $path)))),*] };
@@ -49,8 +50,7 @@ pub fn new_case(project: &Path, name: &str) -> Result<String> {
             Error::new(format!("`{}` exists already", project.join(other).display())).hint("choose another name")
         );
     }
-    let mut words = name.chars().map(|c| if c == '_' { ' ' } else { c });
-    let title: String = words.next().into_iter().flat_map(char::to_uppercase).chain(words).collect();
+    let title = capitalised(&name.replace('_', " "));
     create(
         project,
         &[(&path, &include_str!("scaffold/case.toml").replace("@NAME@", name).replace("@TITLE@", &title))],

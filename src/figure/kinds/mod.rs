@@ -20,6 +20,7 @@ use super::{Figure, Request};
 use crate::analysis::Analysis;
 use crate::error::{Error, Result};
 use crate::numerals::{compact, number};
+use crate::words::capitalised;
 
 struct Kind {
     name: &'static str,
@@ -91,8 +92,7 @@ fn alt_text(opening: &str, parts: impl IntoIterator<Item = (String, String)>) ->
     let parts: Vec<(String, String)> = parts.into_iter().collect();
     let mut text = format!("{opening}.");
     for (title, finding) in parts.iter().take(MOST) {
-        let mut letters = finding.chars();
-        let capital: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+        let capital = capitalised(finding);
         text += &if title.is_empty() { format!(" {capital}.") } else { format!(" For {title}, {finding}.") };
     }
     if parts.len() > MOST {

@@ -4,6 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::document::escape;
 use crate::report::lookup::Cell;
+use crate::words::capitalised;
 
 struct Column {
     heading: String,
@@ -107,6 +108,5 @@ fn mark(index: usize) -> String {
 }
 
 fn sentence(clause: &str) -> String {
-    let mut letters = clause.chars();
-    escape(&letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect::<String>())
+    escape(&(capitalised(clause) + "."))
 }
