@@ -1,5 +1,6 @@
 //! A run's states as CSV, written as they are drawn.
 
+use std::fmt::NumBuffer;
 use std::io::{self, Write};
 
 use crate::build::{Options, read_cases};
@@ -65,7 +66,7 @@ impl<'a> Rows<'a> {
                 self.chain.machine.state().iter().for_each(|&x| cell(&mut self.cells, x, b','));
             }
             for count in [self.number, self.iteration] {
-                text.extend_from_slice(itoa::Buffer::new().format(count).as_bytes());
+                text.extend_from_slice(count.format_into(&mut NumBuffer::new()).as_bytes());
                 text.push(b',');
             }
             text.extend_from_slice(&self.cells);

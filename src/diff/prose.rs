@@ -1,19 +1,21 @@
 //! The lines of a text that changed.
 
-use similar::{ChangeTag, TextDiff};
+use imara_diff::{Algorithm, Diff, InternedInput};
 
 use super::Passage;
 
 /// Removed lines after `-` and added lines after `+`, each with its number in its own version.
 pub fn explain(old: &str, new: &str) -> Passage {
-    let diff = TextDiff::from_lines(old, new);
-    let lines = diff.iter_all_changes().filter_map(|change| {
-        let (sign, index) = match change.tag() {
-            ChangeTag::Equal => return None,
-            ChangeTag::Delete => ('-', change.old_index()?),
-            ChangeTag::Insert => ('+', change.new_index()?),
-        };
-        Some(format!("{sign} {:>4}  {}", index + 1, change.value().trim_end_matches('\n')))
-    });
-    Passage { heading: "lines removed (-) and added (+)".into(), lines: lines.collect(), reading: None }
+    let input = InternedInput::new(old, new);
+    let diff = Diff::compute(Algorithm::Histogram, &input);
+    let mut lines = Vec::new();
+    for hunk in diff.hunks() {
+        for (sign, indices, version) in [('-', hunk.before, &input.before), ('+', hunk.after, &input.after)] {
+            lines.extend(indices.map(|index| {
+                let line = input.interner[version[index as usize]].trim_end_matches('\n');
+                format!("{sign} {:>4}  {line}", index + 1)
+            }));
+        }
+    }
+    Passage { heading: "lines removed (-) and added (+)".into(), lines, reading: None }
 }

@@ -30,7 +30,7 @@ const ENVIRONMENTS: [(&str, &str); 6] = [
 
 static CONVERTER: LazyLock<LatexToMathML> = LazyLock::new(|| {
     let macros = MACROS.iter().map(|&(name, body)| (name.to_owned(), body.to_owned())).collect();
-    LatexToMathML::new(MathCoreConfig { macros, ..MathCoreConfig::default() }).expect("the macros are valid TeX")
+    LatexToMathML::new(MathCoreConfig::default(), macros).expect("the macros are valid TeX")
 });
 
 /// A formula that can be typeset.
