@@ -1,13 +1,15 @@
 //! The one error type: a list of faults, each with a message, a place and a hint.
 
 use std::fmt;
-use std::ops::Range;
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 /// A value, or every fault found on the way to it.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A stretch of a text, in bytes.
+pub type Span = std::range::Range<usize>;
 
 /// An input file's text, under the path by which its author knows it.
 #[derive(Debug, PartialEq, Eq)]
@@ -22,10 +24,11 @@ impl Source {
     }
 
     /// The place of a range of bytes, clipped to the text.
-    pub fn place(self: &Arc<Self>, span: Range<usize>) -> Place {
+    pub fn place(self: &Arc<Self>, span: impl Into<Span>) -> Place {
+        let span: Span = span.into();
         let start = self.text.floor_char_boundary(span.start);
         let end = self.text.ceil_char_boundary(span.end.clamp(start, self.text.len()));
-        Place { source: Arc::clone(self), span: start..end }
+        Place { source: Arc::clone(self), span: Span { start, end } }
     }
 }
 
@@ -33,18 +36,19 @@ impl Source {
 #[derive(Clone, Debug)]
 pub struct Place {
     source: Arc<Source>,
-    span: Range<usize>,
+    span: Span,
 }
 
 impl Place {
     /// The text as it stands in the file.
     pub fn text(&self) -> &str {
-        &self.source.text[self.span.clone()]
+        &self.source.text[self.span]
     }
 
     /// Narrows a quoted string's place to `part` of its `content`. Escapes shift the offsets, so a
     /// string that has them keeps its whole place.
-    pub fn within(&self, content: &str, part: Range<usize>) -> Self {
+    pub fn within(&self, content: &str, part: impl Into<Span>) -> Self {
+        let part: Span = part.into();
         match self.text().find(content) {
             Some(offset) if !content.is_empty() => {
                 let start = self.span.start + offset;
@@ -152,7 +156,7 @@ impl fmt::Display for Error {
         for (index, fault) in self.0.iter().enumerate() {
             let mut group = Group::with_title(Level::ERROR.primary_title(&fault.message));
             if let Some(Place { source, span }) = &fault.place {
-                let underline = AnnotationKind::Primary.span(span.clone());
+                let underline = AnnotationKind::Primary.span((*span).into());
                 group = group.element(Snippet::source(&source.text).path(&source.path).annotation(underline));
             }
             if let Some(hint) = &fault.hint {

@@ -122,9 +122,9 @@ impl Solver<'_> {
         let [first, .., last] = positions[..] else { return points };
         let widest = if self.is_logarithmic { WIDEST_LOG_STRETCH.max((last - first) / 60.0) } else { f64::INFINITY };
         let widest = widest.min((last - first) / FEWEST_STRETCHES);
-        let between = positions.windows(2).flat_map(|pair| {
-            let stretches = ((pair[1] - pair[0]) / widest).ceil();
-            (1..stretches as usize).map(move |part| pair[0] + (pair[1] - pair[0]) * part as f64 / stretches)
+        let between = positions.array_windows().flat_map(|&[low, high]| {
+            let stretches = ((high - low) / widest).ceil();
+            (1..stretches as usize).map(move |part| low + (high - low) * part as f64 / stretches)
         });
         points.par_extend(Vec::from_iter(between).into_par_iter().filter_map(|position| self.sketch(position)));
         points.sort_by(|a, b| a.value.total_cmp(&b.value));

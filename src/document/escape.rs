@@ -54,5 +54,5 @@ fn brackets_are_plain(chars: &[char]) -> bool {
         ']' => depth.checked_sub(1),
         _ => Some(depth),
     });
-    depth == Some(0) && !chars.windows(2).any(|pair| matches!(pair, [']', '(' | '[' | ':'] | ['[', '^' | '!']))
+    depth == Some(0) && !chars.array_windows().any(|pair| matches!(pair, [']', '(' | '[' | ':'] | ['[', '^' | '!']))
 }

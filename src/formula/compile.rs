@@ -133,17 +133,17 @@ impl<'a> Compiler<'a> {
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
         if self.depth > 4 * MOST_NESTING {
-            return Err(formula.fault(&tree.span, "this formula and the definitions that it uses nest too deeply"));
+            return Err(formula.fault(tree.span, "this formula and the definitions that it uses nest too deeply"));
         } else if self.is_exhausted() {
             let [steps, numbers] = [MOST_NODES, MOST_NUMBERS].map(crate::numerals::count);
             let message = format!("the case's formulas take over {steps} steps or {numbers} numbers to work out");
-            return Err(formula.fault(&tree.span, message));
+            return Err(formula.fault(tree.span, message));
         }
         self.parts_read += 1;
         self.depth += 1;
         let result = work(self);
         self.depth -= 1;
-        result.map_err(|error| error.at(&formula.place_of(&tree.span)))
+        result.map_err(|error| error.at(&formula.place_of(tree.span)))
     }
 
     fn lower_kind(&mut self, formula: &Formula, tree: &Tree, scope: &mut Scope) -> Result<Node> {
@@ -177,7 +177,7 @@ impl<'a> Compiler<'a> {
                 let mut node = self.lower(formula, array, scope)?;
                 for index in indices {
                     let positions = self.lower(formula, index, scope)?;
-                    node = self.index(node, positions).map_err(|error| error.at(&formula.place_of(&index.span)))?;
+                    node = self.index(node, positions).map_err(|error| error.at(&formula.place_of(index.span)))?;
                 }
                 Ok(node)
             }

@@ -59,15 +59,15 @@ impl Compiler<'_> {
         let signature = OTHERS.iter().find(|entry| entry.0 == name).map_or("x", |entry| entry.1);
         let usage = format!("write `{name}({signature})`");
         if let Some(named) = arguments.iter().find(|argument| argument.name.is_some()) {
-            return Err(formula.fault(&named.span, format!("`{name}` takes no named arguments")).hint(usage));
+            return Err(formula.fault(named.span, format!("`{name}` takes no named arguments")).hint(usage));
         }
         let wanted = signature.split(',').count();
         if arguments.len() != wanted && (arguments.is_empty() || !matches!(name, "min" | "max")) {
             let plural = if wanted == 1 { "" } else { "s" };
-            let has_decimal_comma = arguments.windows(2).any(|pair| {
-                let [before, after] = [0, 1].map(|side| &formula.text[pair[side].span.clone()]);
+            let has_decimal_comma = arguments.array_windows().any(|[first, second]| {
+                let [before, after] = [first, second].map(|argument| &formula.text[argument.span]);
                 let is_digit = |character: char| character.is_ascii_digit();
-                before.ends_with(is_digit) && after.starts_with(is_digit) && pair[1].span.start == pair[0].span.end + 1
+                before.ends_with(is_digit) && after.starts_with(is_digit) && second.span.start == first.span.end + 1
             });
             let hint = match name {
                 _ if has_decimal_comma => "decimals take a point: `0.5`".into(),

@@ -1,8 +1,6 @@
 //! Splits a formula into tokens.
 
-use std::ops::Range;
-
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, Place, Result, Span};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token {
@@ -77,7 +75,7 @@ fn number_length(text: &str) -> usize {
 }
 
 /// The tokens of `text` with their byte ranges, closed by [`Token::End`].
-pub fn tokenise(text: &str, place: &Place) -> Result<Vec<(Token, Range<usize>)>> {
+pub fn tokenise(text: &str, place: &Place) -> Result<Vec<(Token, Span)>> {
     let mut tokens = Vec::new();
     let mut start = 0;
     while let Some(first) = text[start..].chars().next() {
@@ -111,9 +109,9 @@ pub fn tokenise(text: &str, place: &Place) -> Result<Vec<(Token, Range<usize>)>>
         } else {
             return Err(fault(first.len_utf8(), format!("unexpected character `{}`", first.escape_debug())));
         };
-        tokens.push((token, start..start + length));
+        tokens.push((token, Span { start, end: start + length }));
         start += length;
     }
-    tokens.push((Token::End, text.len()..text.len()));
+    tokens.push((Token::End, Span { start: text.len(), end: text.len() }));
     Ok(tokens)
 }

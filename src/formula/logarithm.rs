@@ -122,7 +122,12 @@ impl Graph {
                 (self.binary(Weigh, exponent, size), sign)
             }
             // The far side of a CDF has digits that its logarithm has lost.
-            (O::Binary(Subtract), &[a, b]) if a == one && self.upper_tail(b).is_some() => (self.upper_tail(b)?, one),
+            (O::Binary(Subtract), &[a, b])
+                if a == one
+                    && let Some(tail) = self.upper_tail(b) =>
+            {
+                (tail, one)
+            }
             (O::Binary(binary), &[a, b]) => self.rewrite_binary(binary, a, b)?,
             (O::If, &[test, yes, no]) => {
                 let (yes, no) = (self.signed_log(yes), self.signed_log(no));

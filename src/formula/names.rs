@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::compile::{Compiler, Scope, is_reserved};
 use super::tree::{Formula, Kind, Tree};
 use super::{advice, functions, law, name_to_unicode};
-use crate::error::{self, Error, Faults};
+use crate::error::{self, Error, Faults, Span};
 
 const ACCEPTANCE_NAMES: &str = "an acceptance formula has the densities `p_new` and `p_old`, `q_forward` = q(new | old), \
     `q_back` = q(old | new), the points `x_new` and `x_old`, and the constants";
@@ -23,7 +23,8 @@ pub fn unknown_call(
     what: &str,
     choices: impl Iterator<Item = &'static str>,
 ) -> Error {
-    let error = formula.fault(&(tree.span.start..tree.span.start + name.len()), format!("unknown {what} `{name}`"));
+    let error =
+        formula.fault(Span { end: tree.span.start + name.len(), ..tree.span }, format!("unknown {what} `{name}`"));
     match advice::foreign_function(name) {
         Some(hint) => error.hint(hint),
         None => error.suggest(name, choices),
@@ -63,7 +64,7 @@ impl Compiler<'_> {
                 }
                 _ => return,
             };
-            faults.push(error.at(&formula.place_of(&tree.span)));
+            faults.push(error.at(&formula.place_of(tree.span)));
         });
         faults.finish().expect_err("the first fault is among them")
     }

@@ -1,11 +1,9 @@
 //! The grammar: tokens → a tree.
 
-use std::ops::Range;
-
 use super::lexer::{Token, tokenise};
 use super::operation::Binary;
 use super::tree::{Argument, Formula, Kind, Level, Tree};
-use crate::error::{Error, Place, Result};
+use crate::error::{Error, Place, Result, Span};
 
 /// How deep brackets, calls, signs and powers may nest. It bounds the stack.
 pub const MOST_NESTING: usize = 256;
@@ -46,7 +44,7 @@ impl Formula {
 struct Parser<'a> {
     text: &'a str,
     place: &'a Place,
-    tokens: Vec<(Token, Range<usize>)>,
+    tokens: Vec<(Token, Span)>,
     position: usize,
     nesting: usize,
 }
@@ -56,12 +54,17 @@ impl Parser<'_> {
         &self.tokens[self.position].0
     }
 
-    fn span(&self) -> Range<usize> {
-        self.tokens[self.position].1.clone()
+    /// From `start` to the end of the last token taken.
+    fn span_from(&self, start: usize) -> Span {
+        Span { start, end: self.tokens[self.position - 1].1.end }
+    }
+
+    fn span(&self) -> Span {
+        self.tokens[self.position].1
     }
 
     fn tree_from(&self, start: usize, kind: Kind) -> Tree {
-        Tree { kind, span: start..self.tokens[self.position - 1].1.end }
+        Tree { kind, span: self.span_from(start) }
     }
 
     fn take(&mut self, symbol: &'static str) -> bool {
@@ -70,14 +73,14 @@ impl Parser<'_> {
         found
     }
 
-    fn fault(&self, span: Range<usize>, message: impl Into<String>) -> Error {
+    fn fault(&self, span: Span, message: impl Into<String>) -> Error {
         Error::new(message).at(&self.place.within(self.text, span))
     }
 
     fn unexpected(&self, wanted: &str) -> Error {
         let (found, error) = (&self.text[self.span()], |message: String| self.fault(self.span(), message));
         let (before, before_text) = match self.position.checked_sub(1).map(|index| &self.tokens[index]) {
-            Some((token, span)) => (token, &self.text[span.clone()]),
+            Some((token, span)) => (token, &self.text[*span]),
             None => (&Token::End, ""),
         };
         let after_value = matches!(before, Token::Number(_) | Token::Name(_) | Token::Symbol(")" | "]"));
@@ -186,7 +189,7 @@ impl Parser<'_> {
             Token::Symbol("[") => Kind::Array(self.list("]", |parser| parser.expression(Level::Or))?),
             _ => {
                 let inner = self.expression(Level::Or)?;
-                self.close(")", start..start + 1)?;
+                self.close(")", Span { start, end: start + 1 })?;
                 return Ok(inner);
             }
         };
@@ -201,12 +204,12 @@ impl Parser<'_> {
             self.position += 2;
         }
         let value = self.expression(Level::Or)?;
-        Ok(Argument { name, value, span: start..self.tokens[self.position - 1].1.end })
+        Ok(Argument { name, value, span: self.span_from(start) })
     }
 
     /// Items between commas, up to `closer`. The opening bracket has just been read.
     fn list<T>(&mut self, closer: &'static str, item: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
-        let opener = self.tokens[self.position - 1].1.clone();
+        let opener = self.tokens[self.position - 1].1;
         let mut items = Vec::new();
         while *self.peek() != Token::Symbol(closer) {
             items.push(item(self)?);
@@ -218,7 +221,7 @@ impl Parser<'_> {
         Ok(items)
     }
 
-    fn close(&mut self, closer: &'static str, opener: Range<usize>) -> Result<()> {
+    fn close(&mut self, closer: &'static str, opener: Span) -> Result<()> {
         if self.take(closer) {
             Ok(())
         } else if *self.peek() == Token::End {

@@ -71,8 +71,11 @@ impl Graph {
             (Divide, (O::Unary(Unary::Exp), &[z]), _) if self.exponent_beside_one(b) == Some(z) => {
                 self.unary(Unary::Logistic, z)
             }
-            (Divide, ..) if self.is(a, 1.0) && self.exponent_beside_one(b).is_some() => {
-                let negated = self.unary(Unary::Negate, self.exponent_beside_one(b).unwrap_or(b));
+            (Divide, ..)
+                if self.is(a, 1.0)
+                    && let Some(exponent) = self.exponent_beside_one(b) =>
+            {
+                let negated = self.unary(Unary::Negate, exponent);
                 self.unary(Unary::Logistic, negated)
             }
             (Multiply | Divide, (O::Unary(Unary::Negate), &[inner]), _) if self.scalar(b).is_some() => {

@@ -1,9 +1,7 @@
 //! A formula as a tree that remembers where each part was written.
 
-use std::ops::Range;
-
 use super::operation::Binary;
-use crate::error::{Error, Place};
+use crate::error::{Error, Place, Span};
 
 /// Binding strengths, weakest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,7 +19,7 @@ pub enum Level {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tree {
     pub kind: Kind,
-    pub span: Range<usize>,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -41,7 +39,7 @@ pub enum Kind {
 pub struct Argument {
     pub name: Option<String>,
     pub value: Tree,
-    pub span: Range<usize>,
+    pub span: Span,
 }
 
 impl Tree {
@@ -72,7 +70,11 @@ pub struct Formula {
 impl Formula {
     /// A formula that is one number.
     pub fn number(value: f64, place: &Place) -> Self {
-        Self { text: value.to_string(), place: place.clone(), tree: Tree { kind: Kind::Number(value), span: 0..0 } }
+        Self {
+            text: value.to_string(),
+            place: place.clone(),
+            tree: Tree { kind: Kind::Number(value), span: Span::default() },
+        }
     }
 
     /// The array of `items`. Errors inside it point at the whole.
@@ -85,7 +87,7 @@ impl Formula {
             offset += item.text.len() + 2;
             tree
         });
-        let tree = Tree { kind: Kind::Array(trees.collect()), span: 0..0 };
+        let tree = Tree { kind: Kind::Array(trees.collect()), span: Span::default() };
         Self { text, place: place.clone(), tree }
     }
 
@@ -101,18 +103,18 @@ impl Formula {
     }
 
     /// An error that underlines `span`, or the whole formula if that is empty.
-    pub(super) fn fault(&self, span: &Range<usize>, message: impl Into<String>) -> Error {
+    pub(super) fn fault(&self, span: Span, message: impl Into<String>) -> Error {
         Error::new(message).at(&self.place_of(span))
     }
 
-    pub(super) fn place_of(&self, span: &Range<usize>) -> Place {
-        if span.is_empty() { self.place.clone() } else { self.place.within(&self.text, span.clone()) }
+    pub(super) fn place_of(&self, span: Span) -> Place {
+        if span.is_empty() { self.place.clone() } else { self.place.within(&self.text, span) }
     }
 }
 
 /// `tree` with its spans moved `offset` bytes on.
 fn shifted(tree: Tree, offset: usize) -> Tree {
-    let shift = |span: Range<usize>| span.start + offset..span.end + offset;
+    let shift = |span: Span| Span { start: span.start + offset, end: span.end + offset };
     let boxed = |tree: Box<Tree>| Box::new(shifted(*tree, offset));
     let all = |trees: Vec<Tree>| trees.into_iter().map(|tree| shifted(tree, offset)).collect();
     let kind = match tree.kind {

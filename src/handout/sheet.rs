@@ -77,7 +77,7 @@ fn picture(image: &Image, own: &Files, built: &Files) -> Result<Picture> {
         [0xff, 0xd8, ..] => "image/jpeg",
         [b'G', b'I', b'F', ..] => "image/gif",
         [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "image/webp",
-        _ if bytes.windows(4).any(|window| window == b"<svg") => "image/svg+xml",
+        _ if bytes.array_windows().any(|window| window == b"<svg") => "image/svg+xml",
         _ => return Err(Error::new(format!("`{name}` is not a PNG, JPEG, GIF, WebP or SVG image"))),
     };
     Ok(Picture { bytes: bytes.clone(), media_type, is_drawn: !own.contains_key(path) })

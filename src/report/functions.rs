@@ -264,7 +264,7 @@ fn same_draws(scope: &Scope, kwargs: &Kwargs) -> Result<tera::Value> {
     let same = |a: &RunAnalysis, b: &RunAnalysis| {
         a.variables().iter().map(|x| &x.states).eq(b.variables().iter().map(|x| &x.states))
     };
-    Ok(scope.analysis.select(&runs)?.windows(2).all(|pair| same(pair[0], pair[1])).into())
+    Ok(scope.analysis.select(&runs)?.array_windows().all(|[a, b]| same(a, b)).into())
 }
 
 /// One state of one chain, both counted from 1.

@@ -40,7 +40,8 @@ pub fn check(templates: &[&Arc<Source>], context: &Value) -> Result<()> {
     tags.iter().flatten().for_each(|tag| names.learn(tag));
     let mut faults = Faults::default();
     for (template, tags) in templates.iter().zip(&tags) {
-        let filters = tags.iter().flat_map(|tag| tag.windows(2)).filter(|pair| pair[0].is("|")).map(|pair| pair[1]);
+        let filters =
+            tags.iter().flat_map(|tag| tag.array_windows()).filter(|[bar, _]| bar.is("|")).map(|[_, name]| name);
         for filter in filters.filter(|filter| !FILTERS.split_whitespace().any(|known| filter.is(known))) {
             let error = Error::new(format!("there is no filter `{}`", filter.text)).at(&template.place(filter.span()));
             faults.push(error.suggest(filter.text, FILTERS.split_whitespace()));

@@ -8,16 +8,14 @@ const POINTS_PER_STRETCH: usize = 16;
 /// A cubic Hermite spline through at least two `knots`, in rising order of x. Each slope is that of the parabola
 /// through a knot and its neighbours, limited as by Hyman (1983) so that the curve turns only near where the knots do.
 pub fn smooth(knots: &[Point]) -> Vec<Point> {
-    let chords: Vec<[f64; 2]> = knots
-        .windows(2)
-        .map(|pair| [pair[1][0] - pair[0][0], (pair[1][1] - pair[0][1]) / (pair[1][0] - pair[0][0])])
-        .collect();
+    let chords: Vec<[f64; 2]> =
+        knots.array_windows().map(|[[x0, y0], [x1, y1]]| [x1 - x0, (y1 - y0) / (x1 - x0)]).collect();
     let slope = |knot: usize| {
         let [[left, before], [right, after]] =
             [knot.saturating_sub(1), knot.min(chords.len() - 1)].map(|at| chords[at]);
         // A peak may lie in either stretch beside the highest knot, so neither end of those is limited.
         let near = &chords[knot.saturating_sub(2)..chords.len().min(knot + 2)];
-        let turns = near.windows(2).any(|pair| pair[0][1] * pair[1][1] < 0.0);
+        let turns = near.array_windows().any(|[[_, first], [_, second]]| first * second < 0.0);
         let limit = if turns { f64::INFINITY } else { 3.0 * before.abs().min(after.abs()) };
         ((right * before + left * after) / (left + right)).max(-limit).min(limit)
     };
@@ -38,6 +36,6 @@ mod tests {
         let peak = smooth(&[-3.0, -1.0, 0.5, 2.0].map(|x| [x, -x * x]));
         assert!(peak[POINTS_PER_STRETCH..=2 * POINTS_PER_STRETCH].iter().all(|[x, y]| (y + x * x).abs() < 1e-12));
         let jump = smooth(&[[0.0, 0.0], [1.0, 0.0], [2.0, 1.0], [3.0, 1.0]]);
-        assert!(jump.windows(2).all(|pair| pair[0][1] <= pair[1][1]));
+        assert!(jump.is_sorted_by_key(|[_, y]| y));
     }
 }

@@ -7,15 +7,15 @@ use crate::figure::model::Point;
 pub fn clip(points: &[Point], size: Point) -> Vec<Vec<Point>> {
     let mut stretches: Vec<Vec<Point>> = Vec::new();
     let mut joined = false;
-    for pair in points.windows(2) {
-        let inside = clip_segment(pair[0], pair[1], size);
+    for &[start, end] in points.array_windows() {
+        let inside = clip_segment(start, end, size);
         if let Some([from, to]) = inside {
             match stretches.last_mut() {
                 Some(stretch) if joined => stretch.push(to),
                 _ => stretches.push(vec![from, to]),
             }
         }
-        joined = inside.is_some_and(|[_, to]| to == pair[1]);
+        joined = inside.is_some_and(|[_, to]| to == end);
     }
     stretches
 }
@@ -84,8 +84,7 @@ pub fn silhouette(points: &[Point], width: f64) -> Vec<Point> {
             (*low, *high) = (low.min(y), high.max(y));
         }
     };
-    for pair in points.windows(2) {
-        let ([x0, y0], [x1, y1]) = (pair[0], pair[1]);
+    for &[[x0, y0], [x1, y1]] in points.array_windows() {
         touch(column(x0), y0);
         touch(column(x1), y1);
         for border in column(x0) + 1..=column(x1) {

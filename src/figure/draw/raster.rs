@@ -41,7 +41,7 @@ fn paint_shape(pixmap: &mut Pixmap, colour: Colour, paint: Paint, path: &[Backen
     match paint {
         Paint::Fill => {
             let on_grid = path.iter().all(|(x, y)| x % ZOOM == 0 && y % ZOOM == 0);
-            let square = path.windows(2).all(|pair| pair[0].0 == pair[1].0 || pair[0].1 == pair[1].1);
+            let square = path.array_windows().all(|[from, to]| from.0 == to.0 || from.1 == to.1);
             fill(pixmap, polyline(path), colour, !(on_grid && square));
         }
         Paint::Stroke { width, dashes } => {

@@ -97,8 +97,8 @@ fn write_shapes(out: &mut Formatter<'_>, colour: Colour, paint: Paint, paths: &[
     write!(out, r#" d=""#)?;
     for path in paths {
         write!(out, "M{} {}", path[0].0, path[0].1)?;
-        for pair in path.windows(2) {
-            match (pair[1].0 - pair[0].0, pair[1].1 - pair[0].1) {
+        for [from, to] in path.array_windows() {
+            match (to.0 - from.0, to.1 - from.1) {
                 (0, 0) => {}
                 (across, 0) => write!(out, "h{across}")?,
                 (0, down) => write!(out, "v{down}")?,

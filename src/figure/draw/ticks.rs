@@ -33,7 +33,7 @@ pub fn choose(axis: &Axis, length: f64, room: impl Fn(&str) -> f64) -> Ticks {
     };
     let apart = |a: &Tick, b: &Tick| (b.at - a.at) * length >= (room(&a.label) + room(&b.label)) / 2.0;
     let fits = |ticks: &&Ticks| {
-        (2..=MOST_TICKS).contains(&ticks.marks.len()) && ticks.marks.windows(2).all(|pair| apart(&pair[0], &pair[1]))
+        (2..=MOST_TICKS).contains(&ticks.marks.len()) && ticks.marks.array_windows().all(|[a, b]| apart(a, b))
     };
     if let Some(ticks) = candidates.iter().find(fits) {
         return ticks.clone();
@@ -151,7 +151,7 @@ mod tests {
             for (&low, &high) in ends.iter().flat_map(|low| ends.iter().map(move |high| (low, high))) {
                 let marks = choose(&Axis::new("", scale, [low, high]), 600.0, |_| 60.0).marks;
                 assert!(marks.len() >= 2, "{scale:?} {low:e} {high:e}");
-                assert!(marks.windows(2).all(|pair| pair[0].at < pair[1].at && pair[0].label != pair[1].label));
+                assert!(marks.array_windows().all(|[a, b]| a.at < b.at && a.label != b.label));
             }
         }
     }

@@ -22,7 +22,7 @@ fn match_arguments<'t>(
     let mut matched: Vec<Option<&Argument>> = vec![None; names.len()];
     let (named, unnamed): (Vec<_>, Vec<_>) = arguments.iter().partition(|argument| argument.name.is_some());
     for argument in named.into_iter().chain(unnamed) {
-        let fault = |message: String| formula.fault(&argument.span, message);
+        let fault = |message: String| formula.fault(argument.span, message);
         let position = match argument.name.as_deref() {
             Some(given) => names
                 .iter()
@@ -133,9 +133,9 @@ impl Compiler<'_> {
     ) -> Result<Node> {
         let name = argument.name.as_deref().unwrap_or(parameter.name);
         if let (Some((rival, _)), None) = (parameter.rival, &argument.name) {
-            let (text, own) = (&formula.text[argument.span.clone()], parameter.name);
+            let (text, own) = (&formula.text[argument.span], parameter.name);
             let error = formula.fault(
-                &argument.span,
+                argument.span,
                 format!("books disagree on whether this argument of `{}` is its {own} or its {rival}", entry.name),
             );
             return Err(error.hint(format!("write `{own} = {text}` or `{rival} = {text}`")));
@@ -144,7 +144,7 @@ impl Compiler<'_> {
         if let Some(&bad) =
             self.graph.value(node).and_then(|values| values.iter().find(|&&value| !parameter.domain.contains(value)))
         {
-            return Err(formula.fault(&argument.span, parameter.domain.complaint(entry.name, name, bad)));
+            return Err(formula.fault(argument.span, parameter.domain.complaint(entry.name, name, bad)));
         }
         match parameter.rival {
             Some((rival, conversion)) if rival == name => self.table_value(conversion, &[(rival, node)]),
@@ -168,12 +168,12 @@ impl Compiler<'_> {
         let range = self.graph.range(weights);
         if self.graph.shape(weights) != Shape::Vector(count) {
             return Err(formula.fault(
-                &argument.span,
+                argument.span,
                 format!("{count} values need {count} weights, not {}", self.graph.shape(weights)),
             ));
         } else if self.graph.value(weights).is_some() && !(range.low >= 0.0 && Domain::Positive.contains(range.high)) {
             return Err(
-                formula.fault(&argument.span, "weights must be finite and not negative, and one must be positive")
+                formula.fault(argument.span, "weights must be finite and not negative, and one must be positive")
             );
         }
         Ok(Law::Choice { values, weights })
@@ -230,11 +230,11 @@ impl Compiler<'_> {
         };
         let (found, square) = (self.graph.shape(covariance), Shape::Matrix(size, size));
         if found != square {
-            return Err(formula.fault(&argument.span, format!("`cov` must be {square}, not {found}")));
+            return Err(formula.fault(argument.span, format!("`cov` must be {square}, not {found}")));
         }
         let factor = self.graph.node(Operation::Cholesky, &[covariance], square);
         if self.graph.value(factor).is_some_and(|values| !values.iter().all(|value| value.is_finite())) {
-            return Err(formula.fault(&argument.span, "`cov` must be symmetric and positive definite"));
+            return Err(formula.fault(argument.span, "`cov` must be symmetric and positive definite"));
         }
         Ok(Law::MvNormal { mean, factor })
     }

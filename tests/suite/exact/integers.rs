@@ -1,5 +1,7 @@
 //! Chains on whole numbers.
 
+use std::assert_matches;
+
 use std::f64::consts::PI;
 
 use mhreport::exact::LongRun;
@@ -61,7 +63,7 @@ fn an_uncorrected_bias_tilts_the_law() {
     assert_covers(&law.mean, 8.0, 1e-9);
     assert_covers(&law.sd, 8_f64.sqrt(), 1e-9);
     let drifting = biased("0.7^x").kernel();
-    assert!(matches!(drifting.long_run, LongRun::Wrong(_)));
+    assert_matches!(drifting.long_run, LongRun::Wrong(_));
     assert_withheld(&drifting.acceptance_rate, "no long-run law");
 }
 

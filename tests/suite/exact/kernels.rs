@@ -1,5 +1,7 @@
 //! Right samplers in one continuous variable.
 
+use std::assert_matches;
+
 use std::f64::consts::{E, PI};
 
 use mhreport::exact::LongRun;
@@ -100,11 +102,11 @@ fn what_no_mesh_resolves_is_withheld() {
 #[test]
 fn a_barrier_is_found_only_where_there_is_one() {
     let over_gap = |proposal: &str| sampler("x < 1 or x > 2", "[0, 3]", proposal).kernel().long_run;
-    assert!(matches!(over_gap("uniform(x - 0.5, x + 0.5)"), LongRun::Barrier(from, to) if (from < 1.0) != (to < 1.0)));
+    assert_matches!(over_gap("uniform(x - 0.5, x + 0.5)"), LongRun::Barrier(from, to) if (from < 1.0) != (to < 1.0));
     assert_eq!(over_gap("uniform(x - 1.05, x + 1.05)"), LongRun::Target);
     assert_eq!(over_gap("normal(x, sd = 0.05)"), LongRun::Target);
     for proposal in ["uniform(-1, 1)", "exponential(rate = 1)", "uniform(x, x + 1)"] {
-        assert!(matches!(sampler(BELL, LINE, proposal).kernel().long_run, LongRun::Barrier(..)), "{proposal}");
+        assert_matches!(sampler(BELL, LINE, proposal).kernel().long_run, LongRun::Barrier(..), "{proposal}");
     }
 }
 

@@ -1,5 +1,7 @@
 //! Samplers in one continuous variable whose law is not the target.
 
+use std::assert_matches;
+
 use std::f64::consts::E;
 
 use mhreport::exact::LongRun;
@@ -25,7 +27,7 @@ fn the_wrong_law_meets_closed_forms() {
     ] {
         println!("{sketch:?}");
         let kernel = sketch.kernel();
-        assert!(matches!(kernel.long_run, LongRun::Wrong(_)));
+        assert_matches!(kernel.long_run, LongRun::Wrong(_));
         let (law, sd) = (kernel.law.unwrap(), f64::sqrt(variance));
         assert_covers(&law.mean, mean, 1e-3 * sd);
         assert_covers(&law.sd, sd, 2e-3 * sd);
@@ -50,7 +52,7 @@ fn a_chain_with_no_law_in_reach_is_wrong_and_has_no_values() {
         sampler(BELL, LINE, "normal(20, sd = 1)").rule("metropolis"),
     ] {
         let kernel = sketch.kernel();
-        assert!(matches!(kernel.long_run, LongRun::Wrong(_)), "{sketch:?}");
+        assert_matches!(kernel.long_run, LongRun::Wrong(_), "{sketch:?}");
         assert_withheld(&kernel.acceptance_rate, "no long-run law was found");
     }
 }
