@@ -7,10 +7,11 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::analysis::{Advance, Analysis};
+use crate::case::record::Record;
 use crate::case::{Case, case_names};
 use crate::document::{Body, Chapter, Document, Settings};
 use crate::error::{self, Error, Faults, Result};
-use crate::files::{Files, Inputs};
+use crate::files::{Files, Inputs, composed};
 use crate::report::{Drawings, Templates};
 
 /// What a build may be told besides its inputs.
@@ -134,6 +135,8 @@ fn chapter(
     }
     let (body, mut files) = rendered?;
     files.insert(format!("{}/results.json", case.name), format!("{results:#}\n").into_bytes());
+    let record = serde_json::to_string_pretty(&Record::new(case)).expect("a record is texts and numbers");
+    files.insert(format!("{}/inputs.json", case.name), format!("{record}\n").into_bytes());
     Ok(Built { body, results, files })
 }
 
@@ -146,6 +149,7 @@ pub fn read_cases(inputs: &Inputs, names: &[String], seed: Option<u64>) -> Resul
 }
 
 fn chosen_names(names: &[String], chosen: &[String], faults: &mut Faults) -> Vec<String> {
+    let chosen: Vec<String> = chosen.iter().map(|name| composed(name)).collect();
     for name in chosen.iter().filter(|name| !names.contains(name)) {
         faults.push(Error::new(format!("the project has no case `{name}`")).suggest(name, names));
     }

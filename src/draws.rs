@@ -20,7 +20,9 @@ pub fn write_csv(
     let case = read_cases(inputs, &[case.into()], options.seed)?.remove(0);
     let run = &case.runs[case.run_position(run)?];
     let names: Vec<&str> = run.model.coordinates.iter().map(|coordinate| coordinate.name.as_str()).collect();
-    let mut text = format!(".chain,.iteration,{},accepted\n", names.join(",")).into_bytes();
+    // No variable's name starts with a point.
+    let accepted = if names.contains(&"accepted") { ".accepted" } else { "accepted" };
+    let mut text = format!(".chain,.iteration,{},{accepted}\n", names.join(",")).into_bytes();
     for chain in 0..run.chains {
         let mut rows = Rows::new(&case, run, chain)?;
         while rows.iteration < run.steps {

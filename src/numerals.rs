@@ -88,6 +88,11 @@ pub fn to_place(value: f64, place: i32) -> String {
     decimal(whole, place)
 }
 
+/// As [`to_place`], but a small number keeps two digits of its own: 0.0096 is not 0, whatever stands beside it.
+pub fn with_own_digits(value: f64, place: i32) -> String {
+    to_place(value, if value == 0.0 { place } else { place.min(magnitude(rounded(value, 2)) - 1) })
+}
+
 /// A number to so many significant digits, zeros included.
 pub fn padded(value: f64, digits: i32) -> String {
     if value == 0.0 { "0".into() } else { to_place(value, magnitude(rounded(value, digits)) + 1 - digits) }

@@ -23,6 +23,17 @@ jobs:
         env:
           CHROMIUM: /usr/bin/google-chrome
 
+  install:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          # Cargo cannot fetch from a shallow clone.
+          fetch-depth: 0
+          persist-credentials: false
+      - run: rustup toolchain install "${{ env.RUSTUP_TOOLCHAIN }}" --profile minimal
+      - run: .ci/install
+
   same-bytes:
     strategy:
       fail-fast: false

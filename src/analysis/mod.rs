@@ -55,6 +55,8 @@ pub struct RunAnalysis {
 /// The draws of one variable or reported quantity.
 pub struct Quantity {
     pub name: String,
+    /// The name as plain text shows it.
+    pub symbol: String,
     pub integer: bool,
     pub support: [f64; 2],
     /// Every state of each chain, burn-in included.
@@ -89,7 +91,7 @@ impl Analysis {
 
         let References { runs: references, mut sweeps } = references;
         let runs = (&case.runs, samples, references).into_par_iter().map(|(run, sample, reference)| {
-            let analysis = statistics::analyse(run, sample, reference);
+            let analysis = statistics::analyse(run, &case.symbols, sample, reference);
             advance((1.0 - SAMPLING_SHARE) * size(run) / total);
             analysis
         });
@@ -130,6 +132,15 @@ impl RunAnalysis {
         let unknown =
             || Error::new(format!("the run `{}` has no variable `{name}`", self.run.name)).suggest(name, names());
         names().position(|other| other == name).ok_or_else(unknown)
+    }
+
+    /// The positions of the quantity with this name, or of the array's elements.
+    pub fn quantity_positions(&self, name: &str) -> Result<Vec<usize>> {
+        let is_element = |&at: &usize| self.quantities[at].name.split_once('[').is_some_and(|(array, _)| array == name);
+        match Vec::from_iter((0..self.quantities.len()).filter(is_element)) {
+            elements if elements.is_empty() => Ok(vec![self.quantity_position(name)?]),
+            elements => Ok(elements),
+        }
     }
 
     /// The states after burn-in, over all chains.

@@ -7,7 +7,7 @@ use crate::diagnostics::quantile;
 use crate::error::Known;
 use crate::exact::{Estimate, Marginal};
 use crate::formula::{Compiler, Definition, Shape};
-use crate::model::{PerVariable, Rule};
+use crate::model::PerVariable;
 use crate::numerals::{magnitude, rounded};
 
 /// In per cent.
@@ -131,14 +131,9 @@ fn run(analysis: &RunAnalysis) -> Value {
             formulas.iter().map(|(name, formula)| (name, formula.text.as_str())).collect()
         }
     };
-    let acceptance = match &run.sampler.rule {
-        Rule::Hastings => "hastings",
-        Rule::Metropolis => "metropolis",
-        Rule::Formula(formula) => &formula.text,
-    };
     let fields = json!({
-        "name": run.name, "parameters": parameters, "proposal": proposal, "acceptance": acceptance,
-        "update": if run.sampler.one_at_a_time { "each" } else { "joint" },
+        "name": run.name, "parameters": parameters, "proposal": proposal, "acceptance": run.sampler.rule.text(),
+        "update": run.sampler.update_name(),
         "steps": run.steps, "chains": run.chains,
         "burn_in": analysis.burn_in, "thin": run.thin, "draws": analysis.draw_count(),
         "verdict": analysis.verdict.name(), "verdict_reason": analysis.verdict_reason,

@@ -9,11 +9,12 @@ use crate::case::{BurnIn, Run, Verdict};
 use crate::diagnostics;
 use crate::error::Known;
 use crate::exact::BurnInCurve;
+use crate::formula::Symbols;
 
 /// Correlations are tabulated among this many quantities, since their count grows as its square.
 const MOST_CORRELATED: usize = 60;
 
-pub fn analyse(run: &Run, sample: Sample, reference: Reference) -> RunAnalysis {
+pub fn analyse(run: &Run, symbols: &Symbols, sample: Sample, reference: Reference) -> RunAnalysis {
     let Reference { target, kernel, burn_in_curve } = reference;
     let (burn_in, burn_in_note) = burn_in(run, &burn_in_curve);
     let (acceptance_rate, mcse_acceptance_rate) = acceptance(sample.accepted, burn_in, run.model.updates.len());
@@ -37,7 +38,7 @@ pub fn analyse(run: &Run, sample: Sample, reference: Reference) -> RunAnalysis {
         };
         let summary = diagnostics::summarise(&states.iter().map(|states| &states[burn_in..]).collect::<Vec<_>>());
         let ks = target.clone().map(|law| diagnostics::ks_distance(&summary.sorted, integer, |x| law.cdf(x)));
-        Quantity { name: name.clone(), integer, support, states, summary, target, ks }
+        Quantity { name: name.clone(), symbol: symbols.text(name), integer, support, states, summary, target, ks }
     };
     let quantities: Vec<Quantity> = sample.states.into_par_iter().enumerate().map(quantity).collect();
     let draws: Vec<Vec<&[f64]>> = quantities.iter().take(MOST_CORRELATED).map(|one| one.draws(burn_in)).collect();

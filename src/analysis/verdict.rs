@@ -3,7 +3,6 @@
 use super::{Quantity, RunAnalysis};
 use crate::case::Verdict;
 use crate::exact::{Kernel, LongRun};
-use crate::formula::name_to_unicode;
 use crate::numerals::{count, number, number_within};
 use crate::words::capitalised;
 
@@ -30,7 +29,7 @@ pub fn judge(run: &RunAnalysis) -> Judgement {
 fn wrong_law(run: &RunAnalysis) -> Option<String> {
     let variable = &run.quantities[0];
     let spread = variable.target.as_ref().map_or(0.0, |law| law.interquartile_range());
-    let at = |x: f64| format!("{} = {}", name_to_unicode(&variable.name), number_within(x, spread));
+    let at = |x: f64| format!("{} = {}", variable.symbol, number_within(x, spread));
     match (&run.kernel.long_run, &run.kernel.tv_to_target) {
         // Three digits of the distance would not hold, but a bound does.
         (LongRun::Wrong(reason), Ok(distance)) if distance.error > 0.005 * distance.value => Some(format!(
@@ -79,7 +78,7 @@ fn doubt(run: &RunAnalysis) -> Option<Judgement> {
     };
     let finding = format!(
         "the draws of {} are at Kolmogorov-Smirnov distance {} from the target, where chance allows {}",
-        name_to_unicode(&variable.name),
+        variable.symbol,
         number(ks),
         number(FURTHEST_BY_CHANCE / root)
     );
@@ -102,7 +101,7 @@ fn unvisited(variable: &Quantity, size: f64) -> Option<String> {
     let inside =
         ends.windows(2).find(is_empty).map(|pair| law.quantile(law.cdf(pair[0]).midpoint(law.cdf(pair[1]))))?;
     let spread = law.interquartile_range();
-    let name = name_to_unicode(&variable.name);
+    let name = &variable.symbol;
     Some(format!("the draws miss the part of the target at {name} = {}", number_within(inside, spread)))
 }
 
@@ -129,7 +128,7 @@ fn predicted_shortfall(run: &RunAnalysis, size: f64, for_cdf: f64) -> Option<Str
 
 fn estimated_shortfall(run: &RunAnalysis) -> Option<String> {
     run.variables().iter().find_map(|variable| {
-        let name = name_to_unicode(&variable.name);
+        let name = &variable.symbol;
         match (&variable.summary.ess_bulk, &variable.summary.rhat) {
             (Err(reason), _) => Some(format!("the draws of {name} have no effective sample size: {reason}")),
             (Ok(size), _) if *size < FEWEST_ESTIMATED => Some(format!(

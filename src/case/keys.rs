@@ -4,6 +4,7 @@ use crate::error;
 
 pub const TOP: &[&str] = &["title", "order", "seed", "data", "constants", "target", "define", "figures", "run"];
 pub const TARGET: &[&str] = &["density", "log_density", "support", "integer", "size"];
+pub const DATA: &[&str] = &["file", "decimal"];
 pub const AXIS: &[&str] = &["range", "bins", "label"];
 pub const RUN: &[&str] = &[
     "name",
@@ -22,15 +23,18 @@ pub const RUN: &[&str] = &[
 ];
 
 /// Each table's keys, and where they go.
-pub const TABLES: [(&[&str], &str); 4] = [
+pub const TABLES: [(&[&str], &str); 5] = [
     (TOP, "at the top of the file, above every [heading]"),
     (TARGET, "under [target]"),
+    (DATA, "under `data`, as in `data = { file = \"y.csv\", decimal = \",\" }`"),
     (RUN, "under [[run]]"),
     (AXIS, "under [figures], as in `x = { bins = 40 }`"),
 ];
 
 /// Keys, and what other samplers call them.
-const SYNONYMS: [(&str, &[&str]); 7] = [
+const SYNONYMS: [(&str, &[&str]); 9] = [
+    ("file", &["path", "name", "filename"]),
+    ("decimal", &["dec"]),
     ("steps", &["n", "iter", "iterations", "n_iter", "niter", "samples", "n_samples", "draws", "length"]),
     ("start", &["x0", "init", "initial", "initial_value"]),
     ("burn_in", &["warmup", "warm_up", "burn", "tune"]),

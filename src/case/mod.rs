@@ -1,20 +1,23 @@
 //! A case file's text → a validated case, with a compiled model for each run.
 
 pub mod data;
+mod discovery;
 pub mod keys;
 mod names;
 mod read;
+pub mod record;
 mod run;
+mod student_text;
 mod toml_value;
 
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 
-pub use names::{case_names, check_case_name};
+pub use discovery::{case_names, check_case_name};
 
 use crate::error::{Error, Place, Result, Source};
-use crate::formula::{Definition, Definitions, Formula};
+use crate::formula::{Definition, Definitions, Formula, Symbols};
 use crate::math::Stream;
 use crate::model::{Model, SamplerSpec, TargetSpec};
 
@@ -109,6 +112,7 @@ pub struct Case {
     pub target: TargetSpec,
     /// By the name of a variable, an element or a reported quantity.
     pub axes: IndexMap<String, Axis>,
+    pub symbols: Symbols,
     /// Never empty.
     pub runs: Vec<Run>,
     pub sweeps: Vec<Sweep>,

@@ -2,14 +2,14 @@
 
 use indexmap::IndexMap;
 
-use super::data::Data;
+use super::data::{Data, Decimal};
 use super::names::{COLUMN, CONSTANT, DERIVED, Namespace, VARIABLE};
 use super::run::{self, Settings};
 use super::toml_value::{self, Table, Value};
-use super::{Axis, Case, MOST_BINS, keys, with_constant};
+use super::{Axis, Case, MOST_BINS, Run, keys, with_constant};
 use crate::error::{self, Error, Faults, Result};
-use crate::files::Inputs;
-use crate::formula::{Compiler, Definition, Definitions, Formula, Shape};
+use crate::files::{Inputs, composed};
+use crate::formula::{Compiler, Definition, Definitions, Formula, Shape, Symbols};
 use crate::model::{self, TargetSpec, VariableSpec};
 use crate::words::capitalised;
 
@@ -60,7 +60,7 @@ impl Reader<'_> {
             .filter_map(|block| Settings::read(block, variables, &self.names, &self.definitions, self.faults))
             .collect();
         // Without its data or its target, every formula would seem to be at fault.
-        let data = data.transpose().map_err(|error| self.faults.push(error)).ok()?;
+        let data = data.map_or(Some(None), |path| path.map(Some))?;
         let target = target?;
 
         let mut all_names = self.definitions.clone();
@@ -83,6 +83,7 @@ impl Reader<'_> {
         shown.extend(sweeps.iter().map(|sweep| sweep.constant.clone()));
         shown.extend(runs.iter().flat_map(|run| &run.model.coordinates).map(|coordinate| coordinate.name.clone()));
         let axes = self.axes(top, &shown.into_iter().collect());
+        let symbols = symbols(&all_names, &target, &runs);
         let definitions = std::mem::take(&mut self.definitions);
         Some(Case {
             name: name.into(),
@@ -94,6 +95,7 @@ impl Reader<'_> {
             definitions,
             target,
             axes,
+            symbols,
             runs,
             sweeps,
         })
@@ -164,8 +166,23 @@ impl Reader<'_> {
     }
 
     /// Adds the columns of the data file, and gives its path.
-    fn data(&mut self, value: &Value) -> Result<String> {
-        let given = value.text()?.replace('\\', "/");
+    fn data(&mut self, value: &Value) -> Option<String> {
+        let (file, decimal) = if value.is_table() {
+            let table = value.table(keys::DATA, self.faults)?;
+            let file = table.required("file", "file = \"doses.csv\"", self.faults, |file| Ok(file.clone()));
+            let marks = Decimal::ALL.map(|decimal| (decimal.mark(), decimal));
+            let decimal = table.get("decimal").map(|decimal| decimal.word(&marks)).transpose();
+            let decimal = self.faults.keep(decimal)?;
+            (file?, decimal)
+        } else {
+            (value.clone(), None)
+        };
+        let path = self.columns(&file, decimal);
+        self.faults.keep(path)
+    }
+
+    fn columns(&mut self, value: &Value, decimal: Option<Decimal>) -> Result<String> {
+        let given = composed(value.text()?).replace('\\', "/");
         let path = format!("cases/{}", given.trim_start_matches("./"));
         let Some(source) = self.inputs.source(&path)? else {
             let beside = self
@@ -177,7 +194,7 @@ impl Reader<'_> {
             let error = value.fault(format!("there is no file `{given}` in `cases/`")).suggest(&given, beside);
             return Err(error.hint("put the data beside the case file, or in a folder under `cases/`"));
         };
-        for (name, column) in Data::read(&source)?.columns() {
+        for (name, column) in Data::read(&source, decimal)?.columns() {
             // A column of text, or one that no formula could name, is no rival for its name.
             match self.names.kind(name) {
                 Some(_) if column.is_err() => continue,
@@ -221,6 +238,20 @@ pub fn constant_numbers(value: &Value, definitions: &Definitions) -> Result<Vec<
         (numbers, Shape::Vector(_)) if numbers.iter().all(|number| number.is_finite()) => Ok(numbers.to_vec()),
         _ => Err(value.fault(format!("`{}` must be a list of finite numbers", value.key))),
     }
+}
+
+/// The symbols for all that a chapter may name.
+fn symbols(definitions: &Definitions, target: &TargetSpec, runs: &[Run]) -> Symbols {
+    let defined = definitions.values().filter_map(|definition| match definition {
+        Definition::Constant(formula) | Definition::Derived(formula) => Some(formula),
+        Definition::Column(_) => None,
+    });
+    let formulas = defined.chain(target.formulas()).chain(runs.iter().flat_map(|run| run.sampler.formulas()));
+    let indexed: Vec<String> = formulas.flat_map(Formula::elements).collect();
+    let coordinates = runs.iter().flat_map(|run| &run.model.coordinates).map(|coordinate| &coordinate.name);
+    let names = definitions.keys().chain(target.variables.iter().map(|variable| &variable.name));
+    let reported = runs.iter().flat_map(|run| &run.model.derived);
+    Symbols::new(names.chain(coordinates).chain(reported).chain(&indexed).map(String::as_str))
 }
 
 fn title_from(name: &str) -> String {

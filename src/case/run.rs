@@ -182,10 +182,7 @@ pub fn compile(
 impl Settings {
     /// Whether any formula that the run reads, however indirectly, has this name in it.
     fn mentions(&self, name: &str, definitions: &Definitions, target: &TargetSpec) -> bool {
-        let SamplerSpec { proposal, rule, starts, report, .. } = &*self.sampler;
-        let own = starts.iter().chain([proposal]).flat_map(PerVariable::formulas).chain(report);
-        let rule = if let Rule::Formula(formula) = rule { Some(formula) } else { None };
-        names_reached(own.chain(rule).chain(target.formulas()).collect(), definitions).contains(name)
+        names_reached([self.sampler.formulas(), target.formulas()].concat(), definitions).contains(name)
     }
 }
 

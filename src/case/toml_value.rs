@@ -216,7 +216,7 @@ impl<'a> Value<'a> {
             faults.push(match (meant, keys::home(entry.key)) {
                 (Some(meant), _) => error.hint(format!("did you mean `{meant}`?")),
                 (_, Some(home)) => error.hint(format!("it belongs {home}")),
-                _ if entry.number().is_ok() && keys != keys::AXIS => {
+                _ if entry.number().is_ok() && keys != keys::AXIS && keys != keys::DATA => {
                     error.hint(format!("a constant belongs under [constants]; the keys here are {}", keys.join(", ")))
                 }
                 _ => error.suggest(entry.key, keys),

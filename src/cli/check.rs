@@ -33,6 +33,9 @@ impl Arguments {
         let inputs = project::load(&self.dir)?;
         let output = in_project(&self.dir, "output");
         let stored = self.against.as_ref().unwrap_or(&output);
+        if let Some(folder) = &self.against {
+            require_a_build(&self.dir, folder)?;
+        }
         if let Some(folder) = &self.diff {
             require_apart_from_inputs(&self.dir, folder)?;
             if project::lies_in(folder, stored)? || project::lies_in(folder, &output)? {
@@ -59,6 +62,11 @@ impl Arguments {
         for sentence in &unexpected {
             say(format!("Unexpected verdict: {sentence}\n  Mend the run, or change its `expect`."));
         }
+        if let Err(obstacle) = project::check_writable(stored, Kind::Report, &new)
+            && !changes.is_empty()
+        {
+            say(format!("A build would refuse, until this is mended: {}", obstacle.summary()));
+        }
         self.say_how_to_accept(&changes, &old, stored, seed);
         Ok(ExitCode::from(u8::from(!(changes.is_empty() && unexpected.is_empty()))))
     }
@@ -78,4 +86,19 @@ impl Arguments {
         let seed = seed.map(|seed| format!(" --seed {seed}")).unwrap_or_default();
         say(format!("To accept the changes, run: {}{out}{seed}", build_command(&self.dir)));
     }
+}
+
+/// Refuses a folder that holds no build, and that none could be written to.
+fn require_a_build(project: &Path, folder: &Path) -> Result<()> {
+    let cause = if require_apart_from_inputs(project, folder).is_err() {
+        "it is part of the inputs"
+    } else if !folder.join("report.md").exists()
+        && project::check_writable(folder, Kind::Report, &Files::new()).is_err()
+    {
+        "it holds no build"
+    } else {
+        return Ok(());
+    };
+    let error = Error::new(format!("cannot compare with `{}`: {cause}", folder.display()));
+    Err(error.hint("give `--against` a folder that `build --out` wrote, or leave it out to compare with `output/`"))
 }

@@ -3,12 +3,15 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use sha2::{Digest, Sha256};
+
 use super::progress::with_progress;
 use super::{in_project, require_apart_from_inputs, say, warn};
 use crate::build::build;
 use crate::error::Result;
 use crate::handout::{Handout, MAKES_PDF, Printed};
 use crate::project::{self, Kind};
+use crate::words::hexadecimal;
 
 /// Write the report as HTML and PDF, for students and with solutions
 #[derive(clap::Args)]
@@ -31,10 +34,8 @@ impl Arguments {
         let out = self.out.unwrap_or_else(|| in_project(&self.dir, "handouts"));
         require_apart_from_inputs(&self.dir, &out)?;
         let report = with_progress(seed, &self.cases, |options| build(&inputs, options))?;
-        let stem = match &report.document.chapters[..] {
-            [chapter] if !self.cases.is_empty() => &chapter.name,
-            _ => "report",
-        };
+        let names: Vec<&str> = report.document.chapters.iter().map(|chapter| chapter.name.as_str()).collect();
+        let stem = &if self.cases.is_empty() { "report".into() } else { selection_name(&names) };
         let handout = Handout::new(&report.document, &report.files, &inputs, seed)?;
         let Printed { files, missing_characters } = handout.print(stem)?;
         // Last week's sheets stay.
@@ -52,4 +53,14 @@ impl Arguments {
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// Such as `a+b`. No case has a `+` in its name, so no two selections share one.
+fn selection_name(cases: &[&str]) -> String {
+    const LONGEST: usize = 100;
+    let name = cases.join("+");
+    if cases.len() == 1 || name.len() <= LONGEST {
+        return name;
+    }
+    format!("{}+{}", &name[..name.floor_char_boundary(LONGEST)], hexadecimal(&Sha256::digest(&name)[..4]))
 }

@@ -10,6 +10,7 @@ use tiny_http::{Header, Request, Response, Server};
 
 use crate::error::{Error, Result};
 use crate::handout::escape_html;
+use crate::words::hexadecimal;
 
 /// How long a request for news is held before the page has to ask again.
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
@@ -67,7 +68,7 @@ impl Preview {
         state.error = build.map(|pages| state.pages = Some(pages)).err().map(|error| error.to_string());
         let page = state.pages.as_ref().map_or("", |pages| &pages.solutions);
         let hash = Sha256::new().chain_update(page).chain_update(state.error.as_deref().unwrap_or_default());
-        state.version = hash.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect();
+        state.version = hexadecimal(&hash.finalize()[..8]);
         self.shared.changed.notify_all();
     }
 }

@@ -1,5 +1,6 @@
 //! Two sets of outputs, and what changed between them in words.
 
+mod cause;
 mod numbers;
 mod page;
 mod picture;
@@ -11,6 +12,7 @@ use std::fmt;
 pub use numbers::unexpected_verdicts;
 pub use page::page;
 
+use crate::case::record::Record;
 use crate::files::Files;
 
 /// How a stored file stands to a fresh build.
@@ -38,7 +40,7 @@ pub struct Passage {
     pub heading: String,
     pub lines: Vec<String>,
     /// For a run, what its differences amount to.
-    pub reading: Option<&'static str>,
+    pub reading: Option<String>,
 }
 
 impl Passage {
@@ -52,9 +54,10 @@ pub fn compare<'a>(old: &'a Files, new: &'a Files) -> Vec<Change<'a>> {
     let paths: BTreeSet<&String> = old.keys().chain(new.keys()).collect();
     let mut changes = Vec::new();
     for path in paths {
+        let records = || [old, new].map(|files| record_beside(path, files));
         let (old, new) = (old.get(path).map(Vec::as_slice), new.get(path).map(Vec::as_slice));
         if old != new {
-            let explanation = old.zip(new).map(|(old, new)| explain(path, old, new)).unwrap_or_default();
+            let explanation = old.zip(new).map(|(old, new)| explain(path, old, new, records)).unwrap_or_default();
             changes.push(Change { path, old, new, explanation });
         }
     }
@@ -66,7 +69,7 @@ pub fn compare<'a>(old: &'a Files, new: &'a Files) -> Vec<Change<'a>> {
 pub fn summary(changes: &[Change]) -> Vec<String> {
     let mut cases: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
     for change in changes {
-        for reading in change.explanation.iter().filter_map(|passage| passage.reading) {
+        for reading in change.explanation.iter().filter_map(|passage| passage.reading.as_deref()) {
             cases.entry(reading).or_default().push(change.path.trim_end_matches("/results.json"));
         }
     }
@@ -87,7 +90,12 @@ fn is_results(path: &str) -> bool {
     path.ends_with("/results.json")
 }
 
-fn explain(path: &str, old: &[u8], new: &[u8]) -> Vec<Passage> {
+/// What the `results.json` at `path` was made from, if the build recorded that.
+fn record_beside(path: &str, files: &Files) -> Option<Record> {
+    serde_json::from_slice(files.get(&format!("{}inputs.json", path.strip_suffix("results.json")?))?).ok()
+}
+
+fn explain(path: &str, old: &[u8], new: &[u8], records: impl Fn() -> [Option<Record>; 2]) -> Vec<Passage> {
     if path.ends_with(".png") {
         return vec![picture::explain(old, new)];
     }
@@ -95,8 +103,9 @@ fn explain(path: &str, old: &[u8], new: &[u8]) -> Vec<Passage> {
     if old.replace("\r\n", "\n") == new {
         vec![Passage::remark("only the line ends differ; `output/** -text` in .gitattributes stops Git changing them")]
     } else if is_results(path) {
-        numbers::explain(&old, &new)
-    } else if path.ends_with(".md") {
+        let [old_record, new_record] = records();
+        numbers::explain(&old, &new, old_record.as_ref().zip(new_record.as_ref()))
+    } else if path.ends_with(".md") || path.ends_with("/inputs.json") {
         vec![prose::explain(&old, &new)]
     } else {
         Vec::new()

@@ -3,7 +3,9 @@
 use indexmap::IndexMap;
 use serde_json::Value;
 
+use super::cause::Cause;
 use super::{Passage, is_results};
+use crate::case::record::Record;
 use crate::files::Files;
 use crate::math::square;
 
@@ -11,7 +13,7 @@ use crate::math::square;
 const MOST_BY_CHANCE: f64 = 4.0;
 
 /// The fields of a run that repeat what its case says.
-const SETTINGS: [&str; 7] = ["parameters", "proposal", "acceptance", "update", "steps", "chains", "thin"];
+const SETTINGS: [&str; 8] = ["parameters", "proposal", "acceptance", "update", "steps", "chains", "burn_in", "thin"];
 
 /// A JSON value's numbers and texts by their dotted paths.
 type Leaves<'a> = IndexMap<String, &'a Value>;
@@ -44,8 +46,8 @@ pub fn unexpected_verdicts(files: &Files) -> Vec<String> {
     sentences
 }
 
-/// Explains the difference between two versions of a `results.json`.
-pub fn explain(old: &str, new: &str) -> Vec<Passage> {
+/// Explains the difference between two versions of a `results.json`, with the records of their inputs if both have one.
+pub fn explain(old: &str, new: &str, records: Option<(&Record, &Record)>) -> Vec<Passage> {
     let (Ok(old), Ok(new)) = (serde_json::from_str::<Value>(old), serde_json::from_str::<Value>(new)) else {
         return vec![Passage::remark("it cannot be read as JSON")];
     };
@@ -56,8 +58,9 @@ pub fn explain(old: &str, new: &str) -> Vec<Passage> {
         passages.push(Passage::remark(format!("run `{name}` is gone")));
     }
     for (name, new_run) in new_runs {
+        let cause = records.and_then(|(old, new)| Cause::new(&name, old, new));
         match old_runs.get(&name) {
-            Some(old_run) => passages.extend(explain_run(&name, old_run, new_run)),
+            Some(old_run) => passages.extend(explain_run(&name, old_run, new_run, cause)),
             None => passages.push(Passage::remark(format!("run `{name}` is new"))),
         }
     }
@@ -67,29 +70,67 @@ pub fn explain(old: &str, new: &str) -> Vec<Passage> {
     passages
 }
 
-fn explain_run(name: &str, old: &Value, new: &Value) -> Option<Passage> {
+fn explain_run(name: &str, old: &Value, new: &Value, cause: Option<Cause>) -> Option<Passage> {
     let mut differences = differences(&leaves(old), &leaves(new));
     differences.sort_by(|(a, _), (b, _)| match (a, b) {
         (Evidence::Estimate(a), Evidence::Estimate(b)) => b.total_cmp(a),
         _ => a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal),
     });
-    let has = |wanted: Evidence| differences.iter().any(|(evidence, _)| *evidence == wanted);
-    let farthest = differences.iter().find_map(|(evidence, _)| match evidence {
+    if differences.is_empty() {
+        return None;
+    }
+    let evidence: Vec<Evidence> = differences.iter().map(|(evidence, _)| *evidence).collect();
+    let reading = reading(&evidence, cause.as_ref(), new["verdict"] == "not_converged");
+    // The inputs come first, unless the verdict changed.
+    let inputs = cause.iter().flat_map(Cause::differences);
+    let mut lines: Vec<String> = inputs.map(|input| format!("{}: {}", input.name, input.values.join(" → "))).collect();
+    for (evidence, line) in differences {
+        match evidence {
+            Evidence::Verdict => lines.insert(0, line),
+            _ if lines.contains(&line) => {}
+            _ => lines.push(line),
+        }
+    }
+    Some(Passage { heading: format!("run `{name}`: {reading}"), lines, reading: Some(reading) })
+}
+
+/// What a run's differences amount to. Only a change to its inputs is blamed, and noise only where the seed changed.
+fn reading(evidence: &[Evidence], cause: Option<&Cause>, is_unconverged: bool) -> String {
+    let farthest = evidence.iter().find_map(|evidence| match evidence {
         Evidence::Estimate(errors) => Some(*errors),
         _ => None,
     });
-    let reading = match farthest {
-        _ if differences.is_empty() => return None,
-        _ if has(Evidence::Verdict) => "the verdict changed",
-        _ if has(Evidence::Exact) => "a real change, since exact values moved",
-        None => "no estimate with a standard error moved",
-        Some(..=MOST_BY_CHANCE) if has(Evidence::Setting) => "within Monte Carlo error, though a setting changed",
-        Some(..=MOST_BY_CHANCE) => "within Monte Carlo error, as after a new seed",
-        Some(_) if new["verdict"] == "not_converged" => "far apart, as two seeds can be before a run converges",
-        Some(_) => "a real change, beyond Monte Carlo error",
+    let exact_moved = evidence.contains(&Evidence::Exact);
+    let (cause, changed) = match cause.map(|cause| (cause, cause.clause())) {
+        Some((_, Some(changed))) if evidence.contains(&Evidence::Verdict) => {
+            return format!("the verdict changed, since {changed}");
+        }
+        Some((cause, Some(changed))) => (cause, changed),
+        unexplained => {
+            let finding = match (evidence.contains(&Evidence::Verdict), exact_moved) {
+                (true, _) => "the verdict changed",
+                (_, true) => "exact values changed",
+                _ => "the results changed",
+            };
+            return match unexplained {
+                Some(_) => format!("{finding}, though no input did: another version wrote them, or they were edited"),
+                None => {
+                    format!("{finding}, and the stored output does not record its inputs, so the cause is not known")
+                }
+            };
+        }
     };
-    let lines = differences.into_iter().map(|(_, line)| line).collect();
-    Some(Passage { heading: format!("run `{name}`: {reading}"), lines, reading: Some(reading) })
+    let is_seed_alone = cause.differences().next().is_none();
+    match farthest {
+        _ if exact_moved => format!("a real change, since {changed} and exact values moved"),
+        None => format!("{changed}, and no estimate with a standard error moved"),
+        _ if !cause.model.is_empty() => format!("a real change, since {changed}"),
+        Some(..=MOST_BY_CHANCE) if is_seed_alone => "within Monte Carlo error, as after a new seed".into(),
+        Some(..=MOST_BY_CHANCE) => format!("within Monte Carlo error, though {changed}"),
+        Some(_) if is_seed_alone && is_unconverged => "far apart, as two seeds can be before a run converges".into(),
+        Some(_) if is_seed_alone => "beyond Monte Carlo error, though only the seed changed".into(),
+        Some(_) => format!("a real change, beyond Monte Carlo error, since {changed}"),
+    }
 }
 
 fn differences(old: &Leaves, new: &Leaves) -> Vec<(Evidence, String)> {
@@ -166,6 +207,11 @@ mod tests {
         json!({ "runs": [run] }).to_string()
     }
 
+    fn record(seed: u64) -> Record {
+        let run = json!({ "sampler": {}, "sample": {}, "uses": [] });
+        serde_json::from_value(json!({ "seed": seed, "target": {}, "names": {}, "runs": { "walk": run } })).unwrap()
+    }
+
     #[test]
     fn a_move_is_read_by_its_size_in_standard_errors() {
         let old = results(1.0, 1.0, "on_target");
@@ -183,7 +229,7 @@ mod tests {
             (results(1.0, 1.5, "on_target"), "exact values moved", "exact.mean: 1.0 → 1.5"),
             (results(2.0, 1.5, "wrong_law"), "verdict changed", "verdict: on_target → wrong_law"),
         ] {
-            let [passage] = &explain(&old, &new)[..] else { panic!("one run changed") };
+            let [passage] = &explain(&old, &new, Some((&record(1), &record(2))))[..] else { panic!("one run changed") };
             assert!(passage.heading.contains(reading), "{}", passage.heading);
             assert_eq!(passage.lines[0], first_line);
         }
@@ -192,8 +238,8 @@ mod tests {
     #[test]
     fn damaged_results_are_explained_too() {
         let new = results(1.0, 1.0, "on_target");
-        assert_eq!(explain("<<<<<<< HEAD", &new)[0].heading, "it cannot be read as JSON");
-        assert_eq!(explain("[1]", &new)[0].heading, "run `walk` is new");
-        assert_eq!(explain(&new, r#"{ "runs": 3 }"#)[0].heading, "run `walk` is gone");
+        assert_eq!(explain("<<<<<<< HEAD", &new, None)[0].heading, "it cannot be read as JSON");
+        assert_eq!(explain("[1]", &new, None)[0].heading, "run `walk` is new");
+        assert_eq!(explain(&new, r#"{ "runs": 3 }"#, None)[0].heading, "run `walk` is gone");
     }
 }

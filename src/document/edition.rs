@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::tree::{Block, Heading, Image, Inline, Link, Target, each_inline, each_line, plain_with};
-use super::{Body, Document, Settings, github_math, slug};
+use super::{Body, Document, Settings, github_math, markdown, slug};
 use crate::error::{Error, Result, all};
-use crate::files::{Files, Inputs};
+use crate::files::{Files, Inputs, image_type};
 
 /// The output folder for the author's files, which keep their paths within the project under it.
 const OWN_FILES: &str = "_files/";
@@ -53,14 +53,7 @@ impl Edition {
             parts.push((blocks, aliases));
         }
         let anywhere: Aliases = parts.iter().rev().flat_map(|(_, aliases)| aliases.clone()).collect();
-        let generated = walk.images.iter().filter_map(|image| match &image.link.target {
-            Target::File(path) => path.strip_suffix(".png").filter(|_| !path.starts_with(OWN_FILES)),
-            _ => None,
-        });
-        let generated: BTreeSet<String> = generated
-            .flat_map(|stem| [format!("{stem}.png"), format!("{stem}.svg")])
-            .chain(document.chapters.iter().map(|chapter| format!("{}/results.json", chapter.name)))
-            .collect();
+        let generated = generated_files(document);
         for (blocks, aliases) in &mut parts {
             each_line(blocks, &mut |line| {
                 each_inline(line, &mut |inline| walk.resolve(inline, [aliases, &anywhere], &generated));
@@ -73,19 +66,17 @@ impl Edition {
 
     /// The author's files that the edition shows or links to.
     pub fn own_files(&self, inputs: &Inputs) -> Result<Files> {
-        let links = self.images.iter().map(|image| &image.link).chain(&self.downloads);
-        let files = links.filter_map(|link| {
+        let images = self.images.iter().map(|image| (&image.link, true));
+        let files = images.chain(self.downloads.iter().map(|link| (link, false))).filter_map(|(link, is_image)| {
             let Target::File(path) = &link.target else { return None };
-            let input = path.strip_prefix(OWN_FILES)?;
-            Some(inputs.files.get(input).map(|bytes| (path.clone(), bytes.clone())).ok_or_else(|| {
-                let error = Error::new(format!("there is no file `{input}` in the project's `templates/` or `cases/`"));
-                let nearest = crate::error::nearest(input, inputs.files.keys().map(String::as_str));
-                let hint =
-                    nearest.map_or("a path starts from `templates/`".into(), |path| format!("did you mean `{path}`?"));
-                link.origin.blame(error.hint(hint))
-            }))
+            let bytes = own_file(path.strip_prefix(OWN_FILES)?, is_image, inputs);
+            Some(bytes.map(|bytes| (path.clone(), bytes)).map_err(|error| link.origin.blame(error)))
         });
         all(files).map(Files::from_iter)
+    }
+
+    pub fn markdown(&self) -> String {
+        markdown::write(self)
     }
 
     /// The contents as nested lists of links.
@@ -106,6 +97,52 @@ impl Edition {
         });
         Block::List { start: None, items: chapters.collect() }
     }
+}
+
+/// The path of a figure that a chapter draws, rather than the author's own, without its extension.
+fn drawn_stem<'a>(image: &'a Image, document: &Document) -> Option<&'a str> {
+    let Target::File(path) = &image.link.target else { return None };
+    let stem = path.strip_suffix(".png")?;
+    let (case, _) = stem.split_once('/')?;
+    document.chapters.iter().any(|chapter| chapter.name == case).then_some(stem)
+}
+
+/// The files that a build makes for the chapters, whichever edition shows them.
+fn generated_files(document: &Document) -> BTreeSet<String> {
+    let mut files = BTreeSet::new();
+    let mut waiting: Vec<&Block> = document.front.blocks.iter().collect();
+    for chapter in &document.chapters {
+        files.extend(["results", "inputs"].map(|name| format!("{}/{name}.json", chapter.name)));
+        waiting.extend(&chapter.body.blocks);
+    }
+    while let Some(block) = waiting.pop() {
+        match block {
+            Block::Figure { image, .. } if let Some(stem) = drawn_stem(image, document) => {
+                files.extend([format!("{stem}.png"), format!("{stem}.svg")]);
+            }
+            Block::Exercise { blocks, .. } | Block::Solution { blocks, .. } | Block::SolutionsOnly(blocks) => {
+                waiting.extend(blocks);
+            }
+            _ => {}
+        }
+    }
+    files
+}
+
+fn own_file(path: &str, is_image: bool, inputs: &Inputs) -> Result<Vec<u8>> {
+    // A browser shows these too, though a handout does not.
+    const OTHER_IMAGES: [&str; 3] = [".avif", ".bmp", ".ico"];
+    let bytes = inputs.attachment(path)?.ok_or_else(|| {
+        let error = Error::new(format!("there is no file `{path}` in the project's `templates/` or `cases/`"));
+        let nearest = crate::error::nearest(path, inputs.files.keys().map(String::as_str));
+        error.hint(nearest.map_or("a path starts from `templates/`".into(), |path| format!("did you mean `{path}`?")))
+    })?;
+    let is_shown = || image_type(&bytes).is_some() || OTHER_IMAGES.iter().any(|end| path.to_lowercase().ends_with(end));
+    if is_image && !is_shown() { Err(not_an_image(path)) } else { Ok(bytes) }
+}
+
+pub(crate) fn not_an_image(name: &str) -> Error {
+    Error::new(format!("`{name}` is not a PNG, JPEG, GIF, WebP or SVG image")).hint("save it as one, or link to it")
 }
 
 /// The ids of headings, by the fragments they would have without their numbers.
@@ -160,16 +197,21 @@ impl Walk<'_> {
 
     /// Numbers things so that whatever both editions have bears one number in both.
     fn number(&mut self, blocks: &mut Vec<Block>, within: Within) {
-        if self.audience == Audience::Student {
-            blocks.retain(|block| !matches!(block, Block::Solution { .. } | Block::SolutionsOnly(_)));
-        }
+        blocks.retain(|block| match block {
+            Block::Solution { .. } | Block::SolutionsOnly(_) => self.audience == Audience::Solutions,
+            Block::StudentsOnly(_) => self.audience == Audience::Student,
+            _ => true,
+        });
         let aside = if within == Within::Solution { within } else { Within::Aside };
         for block in blocks {
             match block {
                 Block::Heading(heading) => self.section(heading, within),
-                Block::Quote(blocks) => self.number(blocks, aside),
+                Block::Quote(blocks) | Block::StudentsOnly(blocks) => self.number(blocks, aside),
                 Block::List { items, .. } => items.iter_mut().for_each(|item| self.number(item, aside)),
-                Block::Figure { number, image, .. } => {
+                Block::Figure { number, image, caption, for_students } => {
+                    if let Some(other) = for_students.take().filter(|_| self.audience == Audience::Student) {
+                        (*image, *caption) = *other;
+                    }
                     let part = &mut self.part;
                     *number = if within == Within::Solution {
                         part.solution_figures += 1;
@@ -178,7 +220,7 @@ impl Walk<'_> {
                         part.figures += 1;
                         part.number(part.figures)
                     };
-                    if !self.is_drawn(image) {
+                    if drawn_stem(image, self.document).is_none() {
                         locate(&mut image.link);
                     }
                     self.images.push(image.clone());
@@ -198,13 +240,6 @@ impl Walk<'_> {
                 _ => {}
             }
         }
-    }
-
-    /// Whether a figure is one that a chapter draws, rather than the author's own.
-    fn is_drawn(&self, image: &Image) -> bool {
-        let Target::File(path) = &image.link.target else { return false };
-        let case = path.strip_suffix(".png").and_then(|stem| stem.split_once('/')).map(|(case, _)| case);
-        self.document.chapters.iter().any(|chapter| Some(chapter.name.as_str()) == case)
     }
 
     fn section(&mut self, heading: &mut Heading, within: Within) {
@@ -286,7 +321,7 @@ fn heading(text: &str, number: String) -> Heading {
 /// GitHub makes a heading's id before it typesets the formulas.
 fn fragment(text: &[Inline]) -> String {
     slug(&plain_with(text, &|formula| {
-        let tex = &formula.origin.text;
+        let tex = &formula.tex;
         github_math::between_dollars(tex).unwrap_or_else(|| github_math::verbatim(tex))
     }))
 }

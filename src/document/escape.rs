@@ -3,7 +3,10 @@
 /// A user's text as inline markdown that stays text anywhere, table cells included.
 /// Runs of white space become one space.
 pub fn escape(text: &str) -> String {
-    escape_at(text, true)
+    // In a template, `\[` may open a formula.
+    let escaped = escape_at(text, true);
+    let parts = escaped.split(r"\\").map(|part| part.replace(r"\[", "&#91;").replace(r"\]", "&#93;"));
+    parts.collect::<Vec<_>>().join(r"\\")
 }
 
 /// Escapes only what could be taken for markup, so that the raw file stays readable.

@@ -1,6 +1,6 @@
 //! Ordinary TeX rewritten so that GitHub, which reads it as markdown first, leaves it alone.
 
-use super::tex::tokens;
+use super::tex::{spacing_length, tokens};
 
 /// The formula on one line, for a `math` fence or the dollar-backtick form, which markdown never touches.
 pub(super) fn verbatim(tex: &str) -> String {
@@ -43,7 +43,7 @@ fn rewrite(tex: &str, hide_markup: bool) -> (String, bool) {
             }
             r"\\" if hide_markup => {
                 // `\cr` takes no extra row spacing.
-                if tokens.next_if_eq(&"[").is_some() {
+                if spacing_length(&String::from_iter(tokens.clone().take(LONGEST_SPACING))) > 0 {
                     tokens.find(|&token| token == "]");
                 }
                 output.push(r"\cr");
@@ -78,6 +78,9 @@ fn rewrite(tex: &str, hide_markup: bool) -> (String, bool) {
     let ends_in_space = self::tokens(text).last() == Some("\\");
     (if ends_in_space || text.is_empty() { format!("{text} {{}}").trim().to_owned() } else { text.to_owned() }, is_safe)
 }
+
+/// In tokens, as in `[-0.25 em]`.
+const LONGEST_SPACING: usize = 16;
 
 const STARRED: [&str; 5] = ["{align", "{gather", "{equation", r"\tag", r"\hspace"];
 

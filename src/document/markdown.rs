@@ -1,12 +1,13 @@
 //! Writes an edition as markdown for GitHub.
 
 use super::Edition;
-use super::escape::{escape, escape_at};
+use super::escape::escape_at;
 use super::github_math::{between_dollars, verbatim};
 use super::tree::{Alignment, Block, Image, Inline, Link, Style, Table, labelled};
 
 pub fn write(edition: &Edition) -> String {
     let mut writer = Writer { edition, notes: Vec::new() };
+    let escape = |text: &str| escape_at(text, true);
     let byline: Vec<String> = edition.settings.byline().map(escape).collect();
     let mut parts = vec![format!("# {}", escape(&edition.settings.title)), byline.join(" · ")];
     parts.push(writer.blocks(&edition.blocks, false));
@@ -54,11 +55,11 @@ impl Writer<'_> {
                 format!("{} {}", "#".repeat(heading.level + 1), self.line(&heading.line(), Room::Line))
             }
             Block::Paragraph(text) => self.line(text, Room::Paragraph),
-            Block::Math(formula) => match between_dollars(&formula.origin.text).filter(|_| !nested) {
+            Block::Math(formula) => match between_dollars(&formula.tex).filter(|_| !nested) {
                 Some(tex) => format!("$${tex}$$"),
-                None => fence("math", &verbatim(&formula.origin.text)),
+                None => code_block("math", &verbatim(&formula.tex)),
             },
-            Block::Code { language, text } => fence(language, text),
+            Block::Code { language, text } => code_block(language, text),
             Block::Quote(blocks) => prefixed(&self.blocks(blocks, true), "> ", "> "),
             Block::List { start, items } => {
                 let is_tight =
@@ -75,13 +76,13 @@ impl Writer<'_> {
                 let title = if matches!(previous, Some(Block::Heading(_))) { "" } else { "**Contents**\n\n" };
                 format!("{title}{}", self.block(&self.edition.contents_list(), None, nested))
             }
-            Block::Figure { number, image, caption } => {
+            Block::Figure { number, image, caption, .. } => {
                 let caption = labelled("Figure", number, &[Block::Paragraph(caption.clone())]);
                 format!("{}\n\n{}", picture(image), self.blocks(&caption, nested))
             }
             Block::Exercise { number, blocks } => self.blocks(&labelled("Exercise", number, blocks), nested),
             Block::Solution { number, blocks } => self.blocks(&labelled("Solution", number, blocks), nested),
-            Block::SolutionsOnly(blocks) => self.blocks(blocks, nested),
+            Block::SolutionsOnly(blocks) | Block::StudentsOnly(blocks) => self.blocks(blocks, nested),
         }
     }
 
@@ -125,7 +126,7 @@ impl Writer<'_> {
                         Some(Inline::Text(text)) => text.starts_with(char::is_alphanumeric),
                         next => matches!(next, Some(Inline::Math(_))),
                     };
-                    math(&formula.origin.text, in_markup || touches_word, out);
+                    math(&formula.tex, in_markup || touches_word, out);
                 }
                 Inline::Styled(style, inner) => {
                     let (open, close) = match style {
@@ -193,7 +194,8 @@ fn code_span(code: &str) -> String {
     format!("{ticks}{pad}{code}{pad}{ticks}")
 }
 
-fn fence(language: &str, text: &str) -> String {
+/// Text between fences that it cannot close.
+pub fn code_block(language: &str, text: &str) -> String {
     let ticks = "`".repeat(longest_backticks(text).max(2) + 1);
     format!("{ticks}{language}\n{text}\n{ticks}")
 }

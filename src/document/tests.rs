@@ -189,7 +189,8 @@ fn faults_are_placed_in_the_template() {
         ("a\n```\n::: solution\nb\n:::", "code block is never closed", ":2:1"),
         ("a\nso $1 + \\fraq{a}{b}$", r"cannot typeset `1 + \fraq{a}{b}`", ":2:9"),
         ("$\\frac{a}{b$", "cannot typeset", ":1:"),
-        ("so $\\alpha is", "outside a formula", ":1:5"),
+        ("so \\alpha is", "outside a formula", ":1:4"),
+        ("so $\\alpha is", "has no pair", ":1:4"),
         ("a\n\n$$ b", "never closed", ":3:1"),
         ("$50% x$", "starts a comment", ":1:2"),
         (r"$\operatorname{<b>}$", "operator's name", ":1:2"),
@@ -212,7 +213,7 @@ fn depth_is_limited() {
 
 #[test]
 fn an_authors_files_are_copied_from_inside_the_project_only() {
-    let files = [("templates/my pics/a.png".into(), vec![1]), ("cases/doses.csv".into(), vec![2])];
+    let files = [("templates/my pics/a.png".into(), b"\x89PNG".into()), ("cases/doses.csv".into(), vec![2])];
     let inputs = Inputs { files: files.into() };
     let text = "![A](<my pics/a.png>) [data](../cases/doses.csv) [numbers](walk/results.json) [top](walk.md)";
     assert_eq!(

@@ -1,13 +1,13 @@
 //! The blocks and inlines that a document is made of.
 
-use std::ops::Range;
-use std::sync::Arc;
-
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 pub use pulldown_cmark::Alignment;
 
+pub use super::origin::Origin;
+#[cfg(feature = "pdf")]
+pub use super::tex::APPLY_FUNCTION;
 pub use super::tex::Formula;
-use crate::error::{Error, Source};
+use crate::error::Source;
 
 /// A piece of a page. Numbers and ids are empty until an edition fills them in.
 #[derive(Clone, Debug)]
@@ -15,16 +15,35 @@ pub enum Block {
     Heading(Heading),
     Paragraph(Vec<Inline>),
     Math(Formula),
-    Code { language: String, text: String },
+    Code {
+        language: String,
+        text: String,
+    },
     Quote(Vec<Block>),
-    List { start: Option<u64>, items: Vec<Vec<Block>> },
+    List {
+        start: Option<u64>,
+        items: Vec<Vec<Block>>,
+    },
     Table(Table),
     Rule,
     Contents,
-    Figure { number: String, image: Image, caption: Vec<Inline> },
-    Exercise { number: String, blocks: Vec<Block> },
-    Solution { number: String, blocks: Vec<Block> },
+    /// Until an edition is made, it may hold another image and caption for the students.
+    Figure {
+        number: String,
+        image: Image,
+        caption: Vec<Inline>,
+        for_students: Option<Box<(Image, Vec<Inline>)>>,
+    },
+    Exercise {
+        number: String,
+        blocks: Vec<Block>,
+    },
+    Solution {
+        number: String,
+        blocks: Vec<Block>,
+    },
     SolutionsOnly(Vec<Block>),
+    StudentsOnly(Vec<Block>),
 }
 
 #[derive(Clone, Debug)]
@@ -87,7 +106,7 @@ impl Link {
     pub fn to_heading(id: &str) -> Self {
         Self {
             target: Target::Heading(id.to_owned()),
-            origin: Origin { template: Source::new("", ""), text: String::new() },
+            origin: Origin { template: Source::new("", ""), text: String::new(), start: None },
         }
     }
 
@@ -111,35 +130,6 @@ pub enum Target {
     Heading(String),
     /// In a body, a path as its author wrote it; in an edition, a path within the output.
     File(String),
-}
-
-/// Some rendered text and the template it came from, for errors about it.
-#[derive(Clone, Debug)]
-pub struct Origin {
-    pub template: Arc<Source>,
-    pub text: String,
-}
-
-impl Origin {
-    /// Underlines the text in the template.
-    pub fn blame(&self, error: Error) -> Error {
-        self.blame_part(error, 0..self.text.len())
-    }
-
-    /// Underlines `part` of the text. The template may have computed some of it, so its longest
-    /// stretch around `part` that occurs there stands for it; failing that, the template is only named.
-    pub fn blame_part(&self, error: Error, part: Range<usize>) -> Error {
-        let text = &self.text;
-        let (start, end) = (text.floor_char_boundary(part.start), text.ceil_char_boundary(part.end));
-        let found = [0..text.len(), 0..end, start..text.len(), start..end].into_iter().find_map(|around| {
-            let stretch = text.get(around.clone()).filter(|stretch| stretch.len() > 1)?;
-            Some(self.template.text.find(stretch)? + start - around.start)
-        });
-        match found {
-            Some(offset) => error.at(&self.template.place(offset..offset + end.saturating_sub(start))),
-            None => error.context(&self.template.path),
-        }
-    }
 }
 
 impl Heading {
@@ -176,7 +166,8 @@ pub fn each_line(blocks: &mut [Block], visit: &mut dyn FnMut(&mut Vec<Inline>)) 
             Block::Quote(blocks)
             | Block::Exercise { blocks, .. }
             | Block::Solution { blocks, .. }
-            | Block::SolutionsOnly(blocks) => each_line(blocks, visit),
+            | Block::SolutionsOnly(blocks)
+            | Block::StudentsOnly(blocks) => each_line(blocks, visit),
             Block::List { items, .. } => items.iter_mut().for_each(|item| each_line(item, visit)),
             Block::Table(table) => table.rows.iter_mut().flatten().for_each(&mut *visit),
             Block::Math(_) | Block::Code { .. } | Block::Rule | Block::Contents => {}

@@ -7,6 +7,8 @@ mod model;
 mod request;
 mod theme;
 
+use std::sync::OnceLock;
+
 pub use kinds::plan;
 pub use request::Request;
 
@@ -16,6 +18,7 @@ pub struct Figure {
     grid: model::Grid,
     caption: String,
     alt: String,
+    svg: OnceLock<Vec<u8>>,
 }
 
 /// One drawing in both formats.
@@ -26,6 +29,10 @@ pub struct Images {
 }
 
 impl Figure {
+    fn new(grid: model::Grid, caption: String, alt: String) -> Self {
+        Self { grid, caption, alt, svg: OnceLock::new() }
+    }
+
     /// What the figure is, in plain text.
     pub fn caption(&self) -> &str {
         &self.caption
@@ -38,5 +45,10 @@ impl Figure {
 
     pub fn draw(&self) -> Images {
         draw::images(&self.grid)
+    }
+
+    /// The SVG alone, drawn once.
+    pub fn svg(&self) -> &[u8] {
+        self.svg.get_or_init(|| draw::svg_image(&self.grid))
     }
 }

@@ -28,6 +28,9 @@ pub struct Request {
     /// Only the draws that the run's `thin` keeps.
     pub thinned: Option<bool>,
     pub lags: Option<usize>,
+    /// Whether to leave out all that is worked out exactly, but for the target's own curve.
+    #[serde(skip)]
+    pub hides_answers: bool,
 }
 
 impl Request {
@@ -76,9 +79,7 @@ impl Request {
 fn names<'a>(noun: &str, one: &'a Option<String>, several: &'a Option<Vec<String>>) -> Result<&'a [String]> {
     match (one, several) {
         (Some(_), Some(_)) => Err(Error::new(format!("a figure takes `{noun}` or `{noun}s`, not both"))),
-        (_, Some(names)) if names.is_empty() => {
-            Err(Error::new(format!("`{noun}s` is empty")).hint(format!("leave it out to show every {noun}")))
-        }
+        (_, Some(names)) if names.is_empty() => Err(Error::new(format!("`{noun}s` is empty"))),
         (_, Some(names)) => Ok(names),
         (one, None) => Ok(one.as_slice()),
     }

@@ -1,5 +1,7 @@
 //! Splits a formula into tokens.
 
+use unicode_normalization::char::is_combining_mark;
+
 use crate::error::{Error, Place, Result, Span};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,7 +51,7 @@ fn starts_name(character: char) -> bool {
 }
 
 fn continues_name(character: char) -> bool {
-    starts_name(character) || character.is_ascii_digit() || matches!(character, '₀'..='₉' | '\u{300}'..='\u{36f}')
+    starts_name(character) || matches!(character, '0'..='9' | '₀'..='₉') || is_combining_mark(character)
 }
 
 /// Whether a formula could refer to `text`.

@@ -33,5 +33,5 @@ pub use lexer::is_name;
 pub use names::callable_names;
 pub use operation::{Binary, Unary};
 pub use program::{Program, Routine, Slot};
-pub use symbol::{name_to_tex, name_to_unicode};
+pub use symbol::Symbols;
 pub use tree::Formula;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::compile::{Compiler, Scope, is_reserved};
 use super::tree::{Formula, Kind, Tree};
-use super::{advice, functions, law, name_to_unicode};
+use super::{Symbols, advice, functions, law};
 use crate::error::{self, Error, Faults, Span};
 
 const ACCEPTANCE_NAMES: &str = "an acceptance formula has the densities `p_new` and `p_old`, `q_forward` = q(new | old), \
@@ -79,7 +79,8 @@ impl Compiler<'_> {
             });
         }
         let known = || scope.names.keys().chain(self.definitions.keys()).map(String::as_str).chain(["pi", "inf"]);
-        let same_letter = known().find(|known| name_to_unicode(known) == name_to_unicode(name));
+        let symbols = Symbols::default();
+        let same_letter = known().find(|known| symbols.text(known) == symbols.text(name));
         let shortened = known().find(|known| known.len() > 3 && name.starts_with(known));
         let stem = name.strip_suffix("_old").or(name.strip_suffix("_new"));
         let is_point = stem.is_some_and(|stem| self.variables.iter().any(|variable| variable == stem));

@@ -1,5 +1,7 @@
 //! Names as symbols: Greek letters and subscripts.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 const GREEK: &str = "alpha α beta β gamma γ delta δ epsilon ε zeta ζ eta η theta θ iota ι kappa κ lambda λ mu μ nu ν \
     xi ξ pi π rho ρ sigma σ tau τ upsilon υ phi φ chi χ psi ψ omega ω Gamma Γ Delta Δ Theta Θ Lambda Λ Xi Ξ Pi Π \
     Sigma Σ Phi Φ Psi Ψ Omega Ω";
@@ -22,28 +24,52 @@ fn split_subscript(name: &str) -> Option<(&str, &str)> {
         .then_some((stem, subscript))
 }
 
-/// The TeX for a name, or for an element such as `x[2]`.
-pub fn name_to_tex(name: &str) -> String {
-    match (split_subscript(name), greek(name)) {
-        (Some((stem, subscript)), _) if split_subscript(stem).is_some() => {
-            format!("{{{}}}_{{{subscript}}}", name_to_tex(stem))
-        }
-        (Some((stem, subscript)), _) => format!("{}_{{{}}}", name_to_tex(stem), name_to_tex(subscript)),
-        (_, Some((command, _))) => format!("\\{command}"),
-        _ if name.len() == 1 && name != "_" || name.bytes().all(|byte| byte.is_ascii_digit()) => name.into(),
-        _ if name.bytes().all(|byte| byte.is_ascii_alphanumeric()) => format!("\\mathrm{{{name}}}"),
-        _ => format!("\\text{{{}}}", name.replace('_', " ")),
-    }
+/// The symbols of one case's names. Those that would look alike, as `lambda2` and `lambda[2]`, are set as typed.
+#[derive(Clone, Debug, Default)]
+pub struct Symbols {
+    as_typed: BTreeSet<String>,
 }
 
-/// A name as plain text, with Greek letters and lowered digits: `theta[2]` is θ₂.
-pub fn name_to_unicode(name: &str) -> String {
-    match split_subscript(name) {
-        Some((stem, digits)) if digits.bytes().all(|byte| byte.is_ascii_digit()) => {
-            let lowered = digits.bytes().filter_map(|digit| char::from_u32('₀' as u32 + u32::from(digit - b'0')));
-            name_to_unicode(stem).chars().chain(lowered).collect()
+impl Symbols {
+    /// `names` may include elements such as `x[2]`, which keep their subscripts.
+    pub fn new<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+        let look = |name: &str| {
+            let tex = Self::default().tex(name).replace(r"\text", r"\mathrm").replace(['{', '}'], " ");
+            tex.split_whitespace().collect::<Vec<_>>().join(" ")
+        };
+        let mut alike = BTreeMap::<String, Vec<&str>>::new();
+        BTreeSet::from_iter(names).into_iter().for_each(|name| alike.entry(look(name)).or_default().push(name));
+        let clashing = alike.into_values().filter(|names| names.len() > 1).flatten();
+        Self { as_typed: clashing.filter(|name| !name.ends_with(']')).map(String::from).collect() }
+    }
+
+    /// The TeX for a name, or for an element such as `x[2]`.
+    pub fn tex(&self, name: &str) -> String {
+        match (split_subscript(name), greek(name)) {
+            _ if self.as_typed.contains(name) => format!("\\mathrm{{{}}}", name.replace('_', r"\_")),
+            (Some((stem, subscript)), _) if split_subscript(stem).is_some() => {
+                format!("{{{}}}_{{{subscript}}}", self.tex(stem))
+            }
+            (Some((stem, subscript)), _) => format!("{}_{{{}}}", self.tex(stem), self.tex(subscript)),
+            (_, Some((command, _))) => format!("\\{command}"),
+            _ if name.len() == 1 && name != "_" || name.bytes().all(|byte| byte.is_ascii_digit()) => name.into(),
+            _ if name.bytes().all(|byte| byte.is_ascii_alphanumeric()) => format!("\\mathrm{{{name}}}"),
+            _ => format!("\\text{{{}}}", name.replace('_', " ")),
         }
-        Some((stem, subscript)) => format!("{}_{subscript}", name_to_unicode(stem)),
-        None => greek(name).map_or(name, |(_, letter)| letter).into(),
+    }
+
+    /// A name as plain text, with Greek letters and lowered digits: `theta[2]` is θ₂.
+    pub fn text(&self, name: &str) -> String {
+        match split_subscript(name) {
+            _ if self.as_typed.contains(name) => name.into(),
+            // The 2 of `beta1[2]` must not run into the 1.
+            Some((stem, index)) if split_subscript(stem).is_some() => format!("{}[{index}]", self.text(stem)),
+            Some((stem, digits)) if digits.bytes().all(|byte| byte.is_ascii_digit()) => {
+                let lowered = digits.bytes().filter_map(|digit| char::from_u32('₀' as u32 + u32::from(digit - b'0')));
+                self.text(stem).chars().chain(lowered).collect()
+            }
+            Some((stem, subscript)) => format!("{}_{subscript}", self.text(stem)),
+            None => greek(name).map_or(name, |(_, letter)| letter).into(),
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Typesets formulas as they would stand on a blackboard.
 
 use super::operation::Binary;
-use super::symbol::name_to_tex;
+use super::symbol::Symbols;
 use super::tree::{Argument, Formula, Kind, Level, Tree};
 use crate::distribution::TABLE;
 
@@ -89,7 +89,7 @@ impl Printer<'_> {
         match &tree.kind {
             Kind::Number(value) => number(*value),
             Kind::Name(name) if name == "inf" => number(f64::INFINITY),
-            Kind::Name(name) => ((self.rename)(name).unwrap_or_else(|| name_to_tex(name)), Level::Atom),
+            Kind::Name(name) => ((self.rename)(name).unwrap_or_else(|| Symbols::default().tex(name)), Level::Atom),
             Kind::Negate(inner) => {
                 let (tex, level) = self.print(inner);
                 (

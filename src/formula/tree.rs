@@ -102,6 +102,23 @@ impl Formula {
         names
     }
 
+    /// The elements that the formula names by a number or a name, such as `y[2]` and `rate[group]`.
+    pub fn elements(&self) -> Vec<String> {
+        let mut elements = Vec::new();
+        self.tree.walk(&mut |tree| {
+            if let Kind::Index(array, indices) = &tree.kind
+                && let (Kind::Name(array), [index]) = (&array.kind, &indices[..])
+            {
+                elements.extend(match &index.kind {
+                    Kind::Name(name) => Some(format!("{array}[{name}]")),
+                    Kind::Number(number) => Some(format!("{array}[{number}]")),
+                    _ => None,
+                });
+            }
+        });
+        elements
+    }
+
     /// An error that underlines `span`, or the whole formula if that is empty.
     pub(super) fn fault(&self, span: Span, message: impl Into<String>) -> Error {
         Error::new(message).at(&self.place_of(span))

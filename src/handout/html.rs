@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 
-use super::mathml::pieces;
+use super::mathml::{is_long, pieces};
 use super::sheet::{Sheet, is_table_note, rigid_columns};
 use crate::document::tree::{Alignment, Block, Formula, Image, Inline, Link, Style, Table, Target, labelled};
 use crate::document::{Audience, Paper};
@@ -103,7 +103,7 @@ impl Writer<'_> {
                 let list = self.block(&self.sheet.edition.contents_list(), None);
                 format!("<nav aria-label=\"Contents\">\n{title}{list}</nav>")
             }
-            Block::Figure { number, image, caption } => {
+            Block::Figure { number, image, caption, .. } => {
                 let (image, caption) = (self.image(image), self.inlines(caption));
                 format!(
                     "<figure>{image}\n<figcaption><strong>Figure {number}.</strong> {caption}</figcaption></figure>"
@@ -117,7 +117,7 @@ impl Writer<'_> {
             Block::Solution { number, blocks } => {
                 format!("<div class=\"worked\">\n{}</div>", self.blocks(&labelled("Solution", number, blocks)))
             }
-            Block::SolutionsOnly(blocks) => self.blocks(blocks),
+            Block::SolutionsOnly(blocks) | Block::StudentsOnly(blocks) => self.blocks(blocks),
         }
     }
 
@@ -233,11 +233,9 @@ impl Writer<'_> {
 /// Browsers do not break a formula over lines. One that may not fit a phone is written in pieces
 /// that wrap like words, each of which scrolls if it must.
 fn breakable(formula: &Formula, display: bool) -> Vec<String> {
-    const LONGEST_WHOLE: usize = 24;
     // Chromium leaves no gap under an overline.
     let mathml = &formula.mathml.replace(">\u{332}</mo></mover>", " class=\"overline\">\u{332}</mo></mover>");
-    let is_long = formula.plain().chars().count() > LONGEST_WHOLE;
-    let Some(document) = roxmltree::Document::parse(mathml).ok().filter(|_| is_long) else {
+    let Some(document) = roxmltree::Document::parse(mathml).ok().filter(|_| is_long(formula)) else {
         return vec![mathml.clone()];
     };
     let pieces = pieces(document.root_element());

@@ -18,6 +18,7 @@ use self::sheet::Sheet;
 use crate::document::{Audience, Document};
 use crate::error::Result;
 use crate::files::{Files, Inputs};
+use crate::words::hexadecimal;
 
 /// Whether this build of mhreport can write PDFs.
 pub const MAKES_PDF: bool = cfg!(feature = "pdf");
@@ -42,7 +43,7 @@ impl Handout {
     pub fn new(document: &Document, files: &Files, inputs: &Inputs, seed: Option<u64>) -> Result<Self> {
         let mut solutions = Sheet::new(document, Audience::Solutions, files, inputs)?;
         let mut student = Sheet::new(document, Audience::Student, files, inputs)?;
-        solutions.fingerprint = fingerprint(document, &solutions, inputs, seed)?;
+        solutions.fingerprint = fingerprint(document, [&solutions, &student], inputs, seed)?;
         student.fingerprint.clone_from(&solutions.fingerprint);
         Ok(Self { student, solutions })
     }
@@ -85,20 +86,26 @@ fn print(sheet: &Sheet, folder: &str, stem: &str) -> Result<Printed> {
     Ok(printed)
 }
 
-/// A hash of the chapters' own inputs and of all that they lead to in the solutions. That takes in
+/// A hash of the chapters' own inputs and of all that they lead to in both editions. That takes in
 /// data and included templates, while work on a chapter that is not in the handout leaves it alone.
-fn fingerprint(document: &Document, solutions: &Sheet, inputs: &Inputs, seed: Option<u64>) -> Result<String> {
+fn fingerprint(
+    document: &Document,
+    [solutions, student]: [&Sheet; 2],
+    inputs: &Inputs,
+    seed: Option<u64>,
+) -> Result<String> {
     let mut hash = Sha256::new();
     let mut add = |bytes: &[u8]| hash.update(Sha256::digest(bytes));
     add(seed.map(u64::to_le_bytes).as_ref().map_or(&[], |bytes| bytes));
     add(document.markdown().as_bytes());
+    add(student.edition.markdown().as_bytes());
     for chapter in &document.chapters {
         for path in [format!("cases/{}.toml", chapter.name), format!("templates/{}.md", chapter.name)] {
             add(inputs.source(&path)?.as_ref().map_or("", |source| &source.text).as_bytes());
         }
     }
-    solutions.pictures.values().for_each(|picture| add(&picture.bytes));
-    solutions.downloads.values().for_each(|bytes| add(bytes));
-    let digest = hash.finalize();
-    Ok(format!("{:02x}{:02x}{:02x}{:02x}", digest[0], digest[1], digest[2], digest[3]))
+    let own_pictures = student.pictures.values().filter(|picture| !picture.is_drawn);
+    solutions.pictures.values().chain(own_pictures).for_each(|picture| add(&picture.bytes));
+    solutions.downloads.values().chain(student.downloads.values()).for_each(|bytes| add(bytes));
+    Ok(hexadecimal(&hash.finalize()[..4]))
 }

@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use crate::document::tree::{Block, Image, Inline, Style, Table, Target, each_inline, each_line, plain};
-use crate::document::{Audience, Document, Edition};
+use crate::document::{Audience, Document, Edition, not_an_image};
 use crate::error::{Error, Result, all};
-use crate::files::{Files, Inputs};
+use crate::figure::Figure;
+use crate::files::{Files, Inputs, image_type};
 
 pub struct Sheet {
     pub audience: Audience,
@@ -28,10 +31,11 @@ impl Sheet {
     pub fn new(document: &Document, audience: Audience, built: &Files, inputs: &Inputs) -> Result<Self> {
         let mut edition = Edition::new(document, audience);
         let own = edition.own_files(inputs)?;
-        let pictures = all(edition.images.iter().map(|image| {
-            let picture = picture(image, &own, built).map_err(|error| image.link.origin.blame(error))?;
+        let pictures = edition.images.par_iter().map(|image| {
+            let picture = picture(image, document, &own, built).map_err(|error| image.link.origin.blame(error))?;
             Ok((image.link.address(), picture))
-        }))?;
+        });
+        let pictures = all(pictures.collect::<Vec<_>>())?;
         let downloads = edition.downloads.iter().filter_map(|link| match &link.target {
             Target::File(path) => Some((path.clone(), own.get(path).or_else(|| built.get(path))?.clone())),
             _ => None,
@@ -64,23 +68,18 @@ impl Sheet {
     }
 }
 
-fn picture(image: &Image, own: &Files, built: &Files) -> Result<Picture> {
+fn picture(image: &Image, document: &Document, own: &Files, built: &Files) -> Result<Picture> {
     let name = &image.link.origin.text;
     let Target::File(path) = &image.link.target else {
         let error = Error::new(format!("a handout holds its own images, so it cannot show `{name}`"));
         return Err(error.hint("save the image under `templates/` and give its path"));
     };
     let drawn = || built.get(&format!("{}.svg", path.strip_suffix(".png")?));
-    let bytes = own.get(path).or_else(drawn).ok_or_else(|| Error::new(format!("there is no figure `{name}`")))?;
-    let media_type = match bytes.as_slice() {
-        [0x89, b'P', b'N', b'G', ..] => "image/png",
-        [0xff, 0xd8, ..] => "image/jpeg",
-        [b'G', b'I', b'F', ..] => "image/gif",
-        [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "image/webp",
-        _ if bytes.array_windows().any(|window| window == b"<svg") => "image/svg+xml",
-        _ => return Err(Error::new(format!("`{name}` is not a PNG, JPEG, GIF, WebP or SVG image"))),
-    };
-    Ok(Picture { bytes: bytes.clone(), media_type, is_drawn: !own.contains_key(path) })
+    let for_students = || document.student_figure(path).map(Figure::svg);
+    let bytes = own.get(path).or_else(drawn).map(Vec::as_slice).or_else(for_students);
+    let bytes = bytes.ok_or_else(|| Error::new(format!("there is no figure `{name}`")))?;
+    let media_type = image_type(bytes).ok_or_else(|| not_an_image(name))?;
+    Ok(Picture { bytes: bytes.to_vec(), media_type, is_drawn: !own.contains_key(path) })
 }
 
 /// For each column, whether its entries are short enough that none should be broken over lines.

@@ -76,3 +76,33 @@ pub struct SamplerSpec {
     /// Names of quantities to summarise.
     pub report: Vec<Formula>,
 }
+
+impl Rule {
+    /// As a case file has it.
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Hastings => "hastings",
+            Self::Metropolis => "metropolis",
+            Self::Formula(formula) => &formula.text,
+        }
+    }
+}
+
+impl SamplerSpec {
+    /// The proposal, the rule, the starts and the reported quantities.
+    pub fn formulas(&self) -> Vec<&Formula> {
+        let rule = if let Rule::Formula(formula) = &self.rule { Some(formula) } else { None };
+        self.starts
+            .iter()
+            .chain([&self.proposal])
+            .flat_map(PerVariable::formulas)
+            .chain(&self.report)
+            .chain(rule)
+            .collect()
+    }
+
+    /// The value of `update` in a case file.
+    pub fn update_name(&self) -> &'static str {
+        if self.one_at_a_time { "each" } else { "joint" }
+    }
+}

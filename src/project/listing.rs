@@ -6,6 +6,7 @@ use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
 use crate::files::Files;
+use crate::words::hexadecimal;
 
 pub(super) const LISTING: &str = "SHA256SUMS";
 
@@ -45,7 +46,7 @@ pub fn deletable(contents: &Files) -> BTreeSet<String> {
 }
 
 pub(super) fn checksum(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    hexadecimal(&Sha256::digest(bytes))
 }
 
 /// A listing's paths and checksums, without any path that a build could not have written.

@@ -27,9 +27,22 @@ pub fn load(project: &Path) -> Result<Inputs> {
             match entry {
                 // Emacs locks a file with a hidden link that leads nowhere.
                 Err(error) if error.path().is_some_and(is_clutter) => {}
+                Err(ref error)
+                    if let Some(link) = error.path().filter(|path| !path.exists())
+                        && let Ok(target) = link.read_link() =>
+                {
+                    let error =
+                        failed("read", link)(format!("it is a link to `{}`, which is not there", target.display()));
+                    faults.push(error.hint("delete the link, or put the file itself in its place"));
+                }
                 Err(error) => faults.push(failed("read", &root)(error)),
                 Ok(entry) => match read(&entry, &boundary) {
-                    Ok(Some(bytes)) => _ = inputs.files.insert(key(project, entry.path())?, bytes),
+                    Ok(Some(bytes)) => {
+                        if inputs.files.insert(key(project, entry.path())?, bytes).is_some() {
+                            let cause = "another file has the same name, with its accents stored in another way";
+                            faults.push(failed("read", entry.path())(cause).hint("delete or rename one of them"));
+                        }
+                    }
                     Ok(None) => {}
                     Err(error) => {
                         faults.push(error);
@@ -45,7 +58,7 @@ pub fn load(project: &Path) -> Result<Inputs> {
 }
 
 pub(super) fn require_project(project: &Path) -> Result<()> {
-    if project.join("cases").is_dir() {
+    if project.join("cases").is_dir() || project.join("cases").is_symlink() {
         return Ok(());
     }
     let place = if project == Path::new(".") { "this folder".into() } else { format!("`{}`", project.display()) };

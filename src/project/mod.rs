@@ -4,16 +4,21 @@ mod listing;
 mod load;
 mod output;
 mod scaffold;
+mod sheets;
+mod workflow;
 
 use std::fmt::Display;
 use std::path::{Component, Path, PathBuf};
 
 pub use listing::{Kind, deletable, with_listing};
 pub use load::{INPUT_ROOTS, load};
+pub(crate) use output::check_writable;
 pub use output::{Written, add, read, write};
-pub use scaffold::{init, new_case};
+pub use scaffold::{init, init_with_source, new_case};
+pub(crate) use workflow::COMMIT;
 
 use crate::error::{Error, Result};
+use crate::files::composed;
 
 /// Makes the error for an action on a path that failed.
 fn failed<E: Display>(action: &str, path: &Path) -> impl FnOnce(E) -> Error {
@@ -31,7 +36,7 @@ fn is_clutter(path: &Path) -> bool {
 /// The key in [`Files`](crate::files::Files) of a path under `folder`.
 fn key(folder: &Path, path: &Path) -> Result<String> {
     let parts: Option<Vec<&str>> = path.strip_prefix(folder).unwrap_or(path).iter().map(|part| part.to_str()).collect();
-    parts.map(|parts| parts.join("/")).ok_or_else(|| failed("use", path)("its name is not Unicode"))
+    parts.map(|parts| composed(&parts.join("/"))).ok_or_else(|| failed("use", path)("its name is not Unicode"))
 }
 
 /// Whether `path` is `folder` or lies in it, once links are followed. Neither has to exist yet.

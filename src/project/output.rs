@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
 use super::listing::{Kind, LISTING, checksum, entries, with_listing};
-use super::{failed, is_clutter, key};
-use crate::error::Result;
-use crate::files::Files;
+use super::{failed, is_clutter, key, sheets};
+use crate::error::{Result, all};
+use crate::files::{Files, composed};
 
 /// Where new contents wait until all are complete.
 const STAGING: &str = ".mhreport-staging";
@@ -30,10 +30,11 @@ pub fn write(folder: &Path, kind: Kind, files: Files) -> Result<Written> {
     replace(folder, kind, files)
 }
 
-/// As [`write()`], but keeps the files of earlier writes.
+/// As [`write()`], but keeps the sheets of earlier writes, and the files that they link to.
 pub fn add(folder: &Path, kind: Kind, mut files: Files) -> Result<Written> {
     let _lock = claim(folder, kind)?;
-    files.extend(earlier_files(folder, &files));
+    let is_rewritten = |path: &str| contents_of(folder, path).as_ref() != files.get(path);
+    files.extend(sheets::kept(earlier_files(folder, &files), &files, is_rewritten));
     replace(folder, kind, with_listing(files, kind)?)
 }
 
@@ -64,6 +65,23 @@ pub fn read(folder: &Path, kind: Kind) -> Result<Files> {
 fn claim(folder: &Path, kind: Kind) -> Result<File> {
     require_real_folder(folder)?;
     fs::create_dir_all(folder).map_err(failed("create", folder))?;
+    require_own(folder, kind)?;
+    let mark = folder.join(kind.mark());
+    let file = File::options().write(true).create(true).truncate(false).open(&mark).map_err(failed("write", &mark))?;
+    file.lock().map_err(failed("lock", &mark))?;
+    Ok(file)
+}
+
+/// The error that a write of `files` would meet before it changed anything.
+pub(crate) fn check_writable(folder: &Path, kind: Kind, files: &Files) -> Result<()> {
+    if !folder.exists() {
+        return Ok(());
+    }
+    require_own(folder, kind)?;
+    require_replaceable(folder, files, &earlier_files(folder, files))
+}
+
+fn require_own(folder: &Path, kind: Kind) -> Result<()> {
     let mark = folder.join(kind.mark());
     let mut contents = fs::read_dir(folder).map_err(failed("read", folder))?.flatten();
     let in_use = contents.any(|entry| entry.file_name() != ".DS_Store" && entry.file_name() != ".gitkeep");
@@ -78,20 +96,43 @@ fn claim(folder: &Path, kind: Kind) -> Result<File> {
     if mark.symlink_metadata().is_ok_and(|metadata| !metadata.is_file() || metadata.len() > 0) {
         return Err(failed("lock", &mark)("it is not an empty file").hint("delete it"));
     }
-    let file = File::options().write(true).create(true).truncate(false).open(&mark).map_err(failed("write", &mark))?;
-    file.lock().map_err(failed("lock", &mark))?;
-    Ok(file)
+    Ok(())
+}
+
+/// Refuses to replace what no write left. A `stale` file may answer to a new file's name on macOS or Windows.
+fn require_replaceable(folder: &Path, files: &Files, stale: &Files) -> Result<()> {
+    let listed: BTreeSet<String> = listed(folder).map(|(path, _)| path).collect();
+    let is_foreign = |(path, bytes): &(&String, &Vec<u8>)| {
+        if *path == LISTING || listed.contains(*path) || folder.join(path).symlink_metadata().is_err() {
+            return false;
+        }
+        let is_stale =
+            |found: &Vec<u8>| stale.iter().any(|(other, bytes)| bytes == found && folded(other) == folded(path));
+        !contents_of(folder, path).is_some_and(|found| found == **bytes || is_stale(&found))
+    };
+    all(files.iter().filter(is_foreign).map(|(path, _)| {
+        require_clear_way(folder, path)?;
+        let error = failed("replace", &folder.join(path))("mhreport has no record of writing it");
+        Err::<(), _>(error.hint("move it away, or delete it"))
+    }))
+    .map(drop)
+}
+
+/// The same for names that some file system takes for one.
+fn folded(path: &str) -> String {
+    composed(path).to_lowercase()
 }
 
 fn replace(folder: &Path, kind: Kind, mut files: Files) -> Result<Written> {
     files.remove(kind.mark());
-    let stale: Vec<String> = earlier_files(folder, &files).into_keys().collect();
+    let stale = earlier_files(folder, &files);
+    require_replaceable(folder, &files, &stale)?;
     // Where letter case is ignored, deleting a stale `A.png` also deletes an unchanged `a.png`.
-    let doomed: BTreeSet<String> = stale.iter().map(|path| path.to_lowercase()).collect();
+    let doomed: BTreeSet<String> = stale.keys().map(|path| folded(path)).collect();
     let mut changed = Vec::new();
     for (path, bytes) in &files {
         require_clear_way(folder, path)?;
-        if doomed.contains(&path.to_lowercase()) || contents_of(folder, path).as_ref() != Some(bytes) {
+        if doomed.contains(&folded(path)) || contents_of(folder, path).as_ref() != Some(bytes) {
             changed.push((path.as_str(), bytes.as_slice()));
         }
     }
@@ -107,7 +148,7 @@ fn replace(folder: &Path, kind: Kind, mut files: Files) -> Result<Written> {
             _ = fs::remove_dir_all(&staging);
             return Err(error);
         }
-        stale.iter().try_for_each(|path| delete(folder, path))?;
+        stale.keys().try_for_each(|path| delete(folder, path))?;
         for (path, _) in &changed {
             let target = folder.join(path);
             create_parent(&target)
@@ -139,15 +180,19 @@ fn delete(folder: &Path, path: &str) -> Result<()> {
     Ok(())
 }
 
-/// The files that earlier writes left, other than `files`, and that nobody has edited since. The listing is moved into
-/// place last, so one that is still staged names the files of a write that was cut short.
-fn earlier_files(folder: &Path, files: &Files) -> Files {
+/// The paths and checksums of what earlier writes left. The listing is moved into place last, so one that is still
+/// staged names the files of a write that was cut short.
+fn listed(folder: &Path) -> impl Iterator<Item = (String, String)> {
     let listings = [LISTING.into(), format!("{STAGING}/{LISTING}")].map(|path: String| contents_of(folder, &path));
-    let listed = listings.iter().flatten().flat_map(|listing| entries(listing));
+    listings.into_iter().flatten().flat_map(|listing| entries(&listing))
+}
+
+/// The files that earlier writes left, other than `files`, and that nobody has edited since.
+fn earlier_files(folder: &Path, files: &Files) -> Files {
     let intact = |(path, sum): (String, String)| {
         contents_of(folder, &path).filter(|bytes| checksum(bytes) == sum).map(|bytes| (path, bytes))
     };
-    listed.filter(|(path, _)| !files.contains_key(path)).filter_map(intact).collect()
+    listed(folder).filter(|(path, _)| !files.contains_key(path)).filter_map(intact).collect()
 }
 
 /// The contents of an ordinary file that is reached through no link.
@@ -167,7 +212,8 @@ pub(super) fn require_clear_way(folder: &Path, path: &str) -> Result<()> {
 }
 
 fn require_real_folder(folder: &Path) -> Result<()> {
-    match folder.symlink_metadata() {
+    // With a final slash, the system would answer for the folder that a link leads to.
+    match PathBuf::from_iter(folder.components()).symlink_metadata() {
         Ok(metadata) if metadata.is_symlink() => {
             Err(failed("use", folder)("it is a link").hint("delete the link, or name the folder that it leads to"))
         }

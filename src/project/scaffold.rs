@@ -6,9 +6,11 @@ use std::path::Path;
 
 use super::load::require_project;
 use super::output::{create_parent, require_clear_way};
+use super::workflow::workflow;
 use super::{failed, load};
 use crate::case::check_case_name;
 use crate::error::{Error, Result, all};
+use crate::files::composed;
 use crate::words::capitalised;
 
 macro_rules! embed {
@@ -27,7 +29,12 @@ const CHAPTERS: &[(&str, &str)] = &embed![
 /// Starts a project with the three chapters. A repository may have Git settings or a workflow already: those are
 /// kept, and returned with the text that they would have had.
 pub fn init(project: &Path) -> Result<Vec<(&'static str, String)>> {
-    let workflow = include_str!("scaffold/check.yml").replace("@VERSION@", env!("CARGO_PKG_VERSION"));
+    init_with_source(project, None)
+}
+
+/// As [`init`], with a workflow that installs mhreport from the Git repository at `source`.
+pub fn init_with_source(project: &Path, source: Option<&str>) -> Result<Vec<(&'static str, String)>> {
+    let workflow = workflow(source)?;
     let settings = [
         (".gitattributes", include_str!("scaffold/gitattributes").into()),
         (".gitignore", include_str!("scaffold/gitignore").into()),
@@ -43,6 +50,7 @@ pub fn init(project: &Path) -> Result<Vec<(&'static str, String)>> {
 /// Adds a commented case to a project, and returns its path there.
 pub fn new_case(project: &Path, name: &str) -> Result<String> {
     require_project(project)?;
+    let name = &composed(name);
     check_case_name(name)?;
     let path = format!("cases/{name}.toml");
     if let Some(other) = load(project)?.files.keys().find(|other| other.to_lowercase() == path.to_lowercase()) {

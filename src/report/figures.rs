@@ -1,22 +1,25 @@
 //! A template's figures: each is planned when it is called for, and all are drawn together afterwards.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::for_students::Answers;
 use super::functions::parse;
 use crate::analysis::Analysis;
 use crate::case::check_case_name;
-use crate::document::escape;
+use crate::document::{StudentFigures, escape};
 use crate::error::{Error, Result};
 use crate::figure::{self, Figure, Images, Request};
 use crate::files::Files;
 
 const MOST_FIGURES: usize = 500;
 
-const WORDING: [&str; 4] = ["caption", "note", "alt", "name"];
+const WORDING: [&str; 5] = ["caption", "note", "alt", "name", "answers"];
 
-/// The arguments of `figure(...)` that do not change the drawing.
+/// The arguments of `figure(...)` that do not change the drawing that a build makes.
 #[derive(Deserialize)]
 struct Wording {
     /// Markdown in place of the usual caption.
@@ -25,6 +28,8 @@ struct Wording {
     note: Option<String>,
     alt: Option<String>,
     name: Option<String>,
+    #[serde(default)]
+    answers: Answers,
 }
 
 /// One chapter's figures. Kept for another rendering of the same analysis, they are not drawn twice.
@@ -35,6 +40,8 @@ struct Drawing {
     request: Request,
     figure: Figure,
     images: Option<Images>,
+    /// Its version without answers, once that is called for.
+    for_students: Option<Arc<Figure>>,
     /// The file names that this rendering gives it.
     names: Vec<String>,
 }
@@ -55,18 +62,30 @@ impl Drawings {
                     figure: figure::plan(&request, analysis)?,
                     request,
                     images: None,
+                    for_students: None,
                     names: Vec::new(),
                 });
                 self.0.len() - 1
             }
         };
         let name = self.name(position, call.name)?;
-        let Drawing { figure, names, .. } = &mut self.0[position];
-        let alt = escape(call.alt.as_deref().unwrap_or(figure.alt()));
-        let caption = call.caption.unwrap_or_else(|| escape(figure.caption()));
-        let note = call.note.map(|note| format!(" {note}")).unwrap_or_default();
-        let markdown =
-            format!("\n\n::: figure\n![{alt}]({}/{name}.png)\n\n{caption}{note}\n:::\n\n", analysis.case.name);
+        let Drawing { request, figure, for_students, names, .. } = &mut self.0[position];
+        let captioned = |figure: &Figure, path: String| {
+            let alt = escape(call.alt.as_deref().unwrap_or(figure.alt()));
+            let caption = call.caption.clone().unwrap_or_else(|| escape(figure.caption()));
+            format!("![{alt}]({path})\n\n{caption} {}\n", call.note.as_deref().unwrap_or_default())
+        };
+        let folder = &analysis.case.name;
+        let mut markdown = format!("\n\n::: figure\n{}", captioned(figure, format!("{folder}/{name}.png")));
+        if call.answers == Answers::Solutions {
+            if for_students.is_none() {
+                *for_students =
+                    Some(Arc::new(figure::plan(&Request { hides_answers: true, ..request.clone() }, analysis)?));
+            }
+            let versions = for_students.iter().map(|figure| captioned(figure, student_path(folder, &name)));
+            markdown.extend(versions.map(|version| format!("::: students-only\n{version}:::\n")));
+        }
+        markdown += ":::\n\n";
         names.push(name);
         Ok(markdown)
     }
@@ -97,9 +116,13 @@ impl Drawings {
         }
     }
 
-    /// Draws what is new, forgets what is no longer called for, and gives the files.
-    pub(super) fn finish(&mut self, folder: &str) -> Files {
+    /// Draws what is new, forgets what is no longer called for, and gives the files and the students' versions.
+    pub(super) fn finish(&mut self, folder: &str) -> (Files, StudentFigures) {
         self.0.retain(|drawing| !drawing.names.is_empty());
+        let named = self.0.iter().flat_map(|drawing| drawing.names.iter().map(move |name| (name, drawing)));
+        let for_students =
+            named.filter_map(|(name, drawing)| Some((student_path(folder, name), drawing.for_students.clone()?)));
+        let for_students = for_students.collect();
         let files = self.0.par_iter_mut().with_max_len(1).flat_map_iter(|drawing| {
             let Images { png, svg } = &*drawing.images.get_or_insert_with(|| drawing.figure.draw());
             let both = move |name| {
@@ -107,8 +130,13 @@ impl Drawings {
             };
             drawing.names.drain(..).flat_map(both)
         });
-        files.collect()
+        (files.collect(), for_students)
     }
+}
+
+/// No figure's name has a point in it, so this is no file's path.
+fn student_path(folder: &str, name: &str) -> String {
+    format!("{folder}/{name}.student.png")
 }
 
 /// Such as `trace_wrong_thinned`. It does not depend on the figure's place, so a new figure renames no other.

@@ -6,11 +6,8 @@ use super::functions::arguments;
 use super::lookup::UNAVAILABLE;
 use super::tables::code;
 use super::typeset::number_to_tex;
-use crate::formula::name_to_tex;
+use crate::formula::Symbols;
 use crate::numerals::{significant, to_place};
-
-/// The filter that is added to a value printed by itself.
-pub const OR_UNAVAILABLE: &str = "or_unavailable";
 
 #[derive(serde::Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -18,23 +15,24 @@ struct Digits {
     digits: Option<u8>,
 }
 
-pub fn register(tera: &mut Tera) {
+/// Tera with our filters, for a template whose names have these `symbols`.
+pub fn tera(symbols: Symbols) -> Tera {
+    let mut tera = Tera::new();
+    register(&mut tera, symbols);
+    tera
+}
+
+fn register(tera: &mut Tera, symbols: Symbols) {
     number_filter(tera, "fixed", 2, |x, digits| to_place(x, -digits));
     number_filter(tera, "percent", 1, |x, digits| to_place(100.0 * x, -digits) + "%");
     number_filter(tera, "number", 3, |x, digits| significant(x, digits.max(1)));
-    number_filter(tera, "count", 0, |x, _| to_place(x, 0));
+    number_filter(tera, "count", 0, |x, digits| to_place(x, -digits));
     tera.register_filter("code", |text: &str, _: Kwargs, _: &State| Value::safe_string(&code(text)));
-    tera.register_filter("symbol", |name: &str, _: Kwargs, _: &State| Value::safe_string(&name_to_tex(name)));
+    tera.register_filter("symbol", move |name: &str, _: Kwargs, _: &State| Value::safe_string(&symbols.tex(name)));
     tera.register_filter("tex", |value: &Value, _: Kwargs, _: &State| {
         let text = value.as_f64().map_or_else(|| value.to_string(), |x| significant(x, 7));
         Value::safe_string(&number_to_tex(&text))
     });
-    tera.register_filter(
-        OR_UNAVAILABLE,
-        |value: &Value, _: Kwargs, _: &State| {
-            if value.is_none() { Value::safe_string(UNAVAILABLE) } else { value.clone() }
-        },
-    );
     tera.register_filter("group_by", group_by);
 }
 

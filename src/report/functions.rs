@@ -9,9 +9,12 @@ use tera::{Kwargs, State, Tera};
 
 use super::context::{items, with_whole_numbers};
 use super::figures::Drawings;
+use super::for_students::by_edition;
 use super::lookup::{at, cell};
+use super::template::Budget;
 use super::{tables, typeset};
 use crate::analysis::{Analysis, Quantity, RunAnalysis};
+use crate::document::code_block;
 use crate::error::{Error, Result, Source, nearest};
 use crate::exact::Marginal;
 use crate::formula::{Compiler, Formula, Shape};
@@ -21,6 +24,8 @@ use crate::sampler::decide;
 
 /// Parts a message from its hint while both pass through tera as one string.
 pub const HINT: &str = "; ";
+
+const CHOICES: [&str; 4] = ["run", "runs", "variable", "variables"];
 
 /// What one chapter's functions work on.
 pub struct Scope {
@@ -57,10 +62,13 @@ pub const FUNCTIONS: [(&str, Function); 17] = [
     ("state", state),
 ];
 
-pub fn register(tera: &mut Tera, scope: &Arc<Scope>) {
+pub fn register(tera: &mut Tera, scope: &Arc<Scope>, budget: &Arc<Budget>) {
     for (name, function) in FUNCTIONS {
-        let scope = Arc::clone(scope);
+        let (scope, budget) = (Arc::clone(scope), Arc::clone(budget));
+        // These look a number up, and the others compile or lay out.
+        let work = if matches!(name, "pdf" | "cdf" | "quantile" | "ecdf" | "state") { 300 } else { 3_000 };
         tera.register_function(name, move |kwargs: Kwargs, _: &State| {
+            budget.spend(work)?;
             function(&scope, &kwargs).map_err(|error| tera::Error::message(error.summary()))
         });
     }
@@ -68,6 +76,11 @@ pub fn register(tera: &mut Tera, scope: &Arc<Scope>) {
 
 pub fn arguments<T: DeserializeOwned>(kwargs: &Kwargs) -> Result<T> {
     let argument = |(key, value): (&tera::value::Key, &tera::Value)| match serde_json::to_value(value) {
+        // Left out, these choose everything or the first, which is not what a filter that matched nothing asks for.
+        Ok(json) if CHOICES.contains(&key.to_string().as_str()) && (value.is_none() || json == json!([])) => {
+            let error = Error::new(format!("`{key}` is {}", if value.is_none() { "none" } else { "empty" }));
+            Err(error.hint("put the call in an `{% if %}`, or leave the argument out for its default"))
+        }
         Ok(json) if !value.is_undefined() => Ok((key.to_string(), with_whole_numbers(json))),
         _ => Err(Error::new(format!("the value given for `{key}` is not defined"))),
     };
@@ -135,7 +148,7 @@ fn verdicts(scope: &Scope, kwargs: &Kwargs) -> Result<tera::Value> {
     arguments!(kwargs => run: Option<String>, runs: Option<Vec<String>>);
     let names: Vec<String> = run.into_iter().chain(runs.into_iter().flatten()).collect();
     let records: Vec<&Value> = scope.analysis.select(&names)?.into_iter().map(|run| scope.record(run)).collect();
-    Ok(markdown(tables::verdicts(&records)))
+    Ok(markdown(tables::verdicts(&records, &scope.analysis.case.symbols)))
 }
 
 /// A number of a run or of one of its variables, from `section` of its results.
@@ -180,16 +193,20 @@ fn formula(scope: &Scope, kwargs: &Kwargs) -> Result<tera::Value> {
     arguments!(kwargs => of: Option<String>, text: Option<String>, run: Option<String>);
     match (of, text) {
         (Some(part), None) => typeset::part(&scope.analysis.case, &scope.run(run)?.run, &part).map(markdown),
-        (None, Some(text)) => Ok(markdown(typeset::tex(&parse_formula(&text)?))),
+        (None, Some(_)) if run.is_some() => {
+            Err(Error::new("`formula(text=…)` has no use for `run`").hint("leave it out"))
+        }
+        (None, Some(text)) => Ok(markdown(typeset::tex(&scope.analysis.case, &parse_formula(&text)?))),
         _ => Err(Error::new("`formula` takes either `of` or `text`").hint("write `formula(of=\"target\")`")),
     }
 }
 
 fn case_file(scope: &Scope, kwargs: &Kwargs) -> Result<tera::Value> {
     arguments!(kwargs =>);
-    let text = scope.analysis.case.source.text.trim();
-    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
-    Ok(markdown(format!("\n\n{fence}toml\n{text}\n{fence}\n\n")))
+    let case = &scope.analysis.case;
+    let [students, solutions] =
+        [&case.text_for_students(), &case.source.text].map(|text| code_block("toml", text.trim()));
+    Ok(markdown(if students == solutions { format!("\n\n{solutions}\n\n") } else { by_edition(&students, &solutions) }))
 }
 
 fn value(scope: &Scope, kwargs: &Kwargs) -> Result<tera::Value> {

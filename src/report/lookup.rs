@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::numerals::{held, held_count, magnitude, padded, rounded, to_place};
+use crate::numerals::{held, held_count, magnitude, padded, rounded, to_place, with_own_digits};
 
 pub const UNAVAILABLE: &str = "not available";
 
@@ -42,7 +42,12 @@ pub fn cell(record: &Value, path: &[&str]) -> Cell {
     };
     let spread = spread(record, path);
     if let Some(error) = record["errors"][path.join(".")].as_f64() {
-        let finest = if is_quantile_of_integers(record, path) { 0 } else { finest_place(key, value, spread) };
+        let finest = match finest_place(key, value, spread) {
+            _ if is_quantile_of_integers(record, path) => 0,
+            // A small end of a wide law keeps two digits of its own, if they are more than rounding noise.
+            place if error < 0.01 * value.abs() => place.min(magnitude(value) - 1),
+            place => place,
+        };
         return if *key == "burn_in" { held_count(value, error) } else { held(value, error, finest) }.into();
     }
     let plain = match *key {
@@ -50,7 +55,7 @@ pub fn cell(record: &Value, path: &[&str]) -> Cell {
         "ess_bulk" | "ess_tail" | "burn_in" | "draws" | "steps" => to_place(value, 0),
         _ if value.fract() == 0.0 && is_quantile_of_integers(record, path) => to_place(value, 0),
         "ks" => padded(value, 2),
-        _ => spread.map_or_else(|| padded(value, 3), |spread| to_place(value, magnitude(spread) - 2)),
+        _ => spread.map_or_else(|| padded(value, 3), |spread| with_own_digits(value, magnitude(spread) - 2)),
     };
     let missing_error = note(&[parent, &["standard_error"]].concat()).filter(|_| matches!(*key, "mean" | "sd"));
     match (missing_error, at(record, parent)[format!("mcse_{key}")].as_f64()) {

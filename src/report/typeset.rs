@@ -2,7 +2,7 @@
 
 use crate::case::{Case, Run};
 use crate::error::{Error, Result};
-use crate::formula::{Compiler, Definition, Formula, name_to_tex};
+use crate::formula::{Compiler, Definition, Formula};
 use crate::model::{PerVariable, Rule};
 use crate::numerals::count;
 
@@ -13,9 +13,9 @@ pub fn part(case: &Case, run: &Run, name: &str) -> Result<String> {
     let joined = |parts: Vec<String>| parts.join(r", \quad ");
     Ok(match name {
         "target" if case.target.is_log => {
-            format!(r"\log p({}) = {} + \text{{constant}}", state(case, ""), tex(&case.target.formula))
+            format!(r"\log p({}) = {} + \text{{constant}}", state(case, ""), tex(case, &case.target.formula))
         }
-        "target" => format!(r"p({}) \propto {}", state(case, ""), tex(&case.target.formula)),
+        "target" => format!(r"p({}) \propto {}", state(case, ""), tex(case, &case.target.formula)),
         "support" => joined(support(case, run)),
         "proposal" => joined(proposals(case, run)),
         "acceptance" => acceptance(case, &run.sampler.rule),
@@ -24,13 +24,14 @@ pub fn part(case: &Case, run: &Run, name: &str) -> Result<String> {
     })
 }
 
-pub fn tex(formula: &Formula) -> String {
-    formula.tex(&|_| None)
+pub fn tex(case: &Case, formula: &Formula) -> String {
+    formula.tex(&|name| Some(case.symbols.tex(name)))
 }
 
 /// The variables, each followed by `prime`.
 fn state(case: &Case, prime: &str) -> String {
-    let names: Vec<String> = case.target.variables.iter().map(|variable| name_to_tex(&variable.name) + prime).collect();
+    let names: Vec<String> =
+        case.target.variables.iter().map(|variable| case.symbols.tex(&variable.name) + prime).collect();
     match &names[..] {
         [first, _, _, _, _, .., last] => format!(r"{first}, \dots, {last}"),
         _ => names.join(", "),
@@ -41,9 +42,12 @@ fn support(case: &Case, run: &Run) -> Vec<String> {
     let describe = |variable: &crate::model::VariableSpec| {
         let is_own = |name: &str| name.split('[').next() == Some(&variable.name);
         let elements: Vec<_> = run.model.coordinates.iter().filter(|coordinate| is_own(&coordinate.name)).collect();
-        let (low, high) = (tex(&variable.low), tex(&variable.high));
-        let name =
-            name_to_tex(&if variable.size.is_some() { format!("{}[i]", variable.name) } else { variable.name.clone() });
+        let (low, high) = (tex(case, &variable.low), tex(case, &variable.high));
+        let name = case.symbols.tex(&if variable.size.is_some() {
+            format!("{}[i]", variable.name)
+        } else {
+            variable.name.clone()
+        });
         let range = match (variable.integer, elements[0].low.is_finite(), elements[0].high.is_finite()) {
             (true, true, true) => format!(r"{name} = {low}, \dots, {high}"),
             (true, true, false) => format!(r"{name} \in \mathbb{{Z}},\ {name} \ge {low}"),
@@ -66,7 +70,7 @@ fn support(case: &Case, run: &Run) -> Vec<String> {
 /// `x = 3` or `x ∼ …` for each formula, with `prime` after the names.
 fn assignments(case: &Case, formulas: &PerVariable, prime: &str) -> Vec<String> {
     let assign = |name: String, formula: &Formula| {
-        format!("{name} {} {}", if formula.is_law() { r"\sim" } else { "=" }, tex(formula))
+        format!("{name} {} {}", if formula.is_law() { r"\sim" } else { "=" }, tex(case, formula))
     };
     match formulas {
         PerVariable::Whole(formula) if case.target.variables.len() > 1 => {
@@ -74,7 +78,7 @@ fn assignments(case: &Case, formulas: &PerVariable, prime: &str) -> Vec<String> 
         }
         PerVariable::Whole(formula) => vec![assign(state(case, prime), formula)],
         PerVariable::Each(formulas, _) => {
-            formulas.iter().map(|(name, formula)| assign(name_to_tex(name) + prime, formula)).collect()
+            formulas.iter().map(|(name, formula)| assign(case.symbols.tex(name) + prime, formula)).collect()
         }
     }
 }
@@ -111,15 +115,17 @@ pub fn acceptance(case: &Case, rule: &Rule) -> String {
             ("p_old", _) => Some(format!("p({old})")),
             ("q_forward", _) => Some(forward.clone()),
             ("q_back", _) => Some(back.clone()),
-            (_, Some((stem, "old"))) => variable(stem).map(|variable| name_to_tex(&variable.name)),
-            (_, Some((stem, "new"))) => variable(stem).map(|variable| format!("{{{}'}}", name_to_tex(&variable.name))),
+            (_, Some((stem, "old"))) => variable(stem).map(|variable| case.symbols.tex(&variable.name)),
+            (_, Some((stem, "new"))) => {
+                variable(stem).map(|variable| format!("{{{}'}}", case.symbols.tex(&variable.name)))
+            }
             _ => None,
         }
     };
     let ratio = match rule {
         Rule::Hastings => format!(r"\frac{{p({new})\, {back}}}{{p({old})\, {forward}}}"),
         Rule::Metropolis => format!(r"\frac{{p({new})}}{{p({old})}}"),
-        Rule::Formula(formula) => formula.tex(&rename),
+        Rule::Formula(formula) => formula.tex(&|name| rename(name).or_else(|| Some(case.symbols.tex(name)))),
     };
     format!(r"\min\left(1,\ {ratio}\right)")
 }
@@ -127,13 +133,14 @@ pub fn acceptance(case: &Case, rule: &Rule) -> String {
 fn definition(case: &Case, run: &Run, name: &str) -> Result<String> {
     const LONGEST: usize = 400;
     let definitions = case.definitions_of(run);
-    let described = |length: usize| format!(r"{} = \text{{a list of {} numbers}}", name_to_tex(name), count(length));
+    let described =
+        |length: usize| format!(r"{} = \text{{a list of {} numbers}}", case.symbols.tex(name), count(length));
     match definitions.get(name) {
         Some(Definition::Constant(formula)) if formula.text.len() > LONGEST => {
             Ok(described(Compiler::new(&definitions, Vec::new()).constant(formula)?.0.len()))
         }
         Some(Definition::Constant(formula) | Definition::Derived(formula)) => {
-            Ok(format!("{} = {}", name_to_tex(name), tex(formula)))
+            Ok(format!("{} = {}", case.symbols.tex(name), tex(case, formula)))
         }
         Some(Definition::Column(column)) => Ok(described(column.clone()?.len())),
         None => {

@@ -2,14 +2,7 @@
 
 use std::fs;
 
-use crate::support::{SMALL_CASE, assert_same_files, built_project, put, run, snapshot};
-
-#[track_caller]
-fn assert_has(printed: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(printed.contains(part), "no `{part}` in:\n{printed}");
-    }
-}
+use crate::support::{SMALL_CASE, assert_has, assert_same_files, built_project, put, run, snapshot};
 
 #[test]
 fn changed_missing_and_stale_files_are_listed_and_left_alone() {
@@ -95,4 +88,54 @@ fn changed_line_ends_are_named_as_such() {
     let report = fs::read_to_string(project.path().join("output/report.md")).unwrap();
     put(project.path(), "output/report.md", &report.replace('\n', "\r\n"));
     assert_has(&run(project.path(), "check", 1), &["only the line ends differ"]);
+}
+
+#[test]
+fn the_input_that_changed_is_named_and_the_seed_is_blamed_only_if_it_did() {
+    let case = r#"data = "y.csv"
+        constants = { rho = 0, unused = 1 }
+        [target]
+        log_density = "-(sum((x - mean(y))^2) - 2 * rho * x[1] * x[2]) / 2"
+        support = { x = [-inf, inf] }
+        size = { x = 3 }
+        [[run]]
+        name = "walk"
+        proposal = "normal(x, sd = 1.4)"
+        start = 0
+        steps = 20_000
+        burn_in = 100"#;
+    let project = tempfile::tempdir().unwrap();
+    let project = project.path();
+    let check = |case: &str, data: &str, arguments: &str, status: i32| {
+        put(project, "cases/a.toml", case);
+        put(project, "cases/y.csv", data);
+        run(project, arguments, status)
+    };
+    put(project, "templates/a.md", "");
+    check(case, "y\n0.5\n", "build", 0);
+    check(&case.replace("20_000", "2e4 # A note."), "y;z\r\n0,5;a\r\n", "check", 0);
+    for (from, to, data, reading) in [
+        ("rho = 0", "rho = 0.3", "y\n0.5\n", "a real change, since `rho` changed"),
+        ("- 2 * rho", "- 0.1 * x[3] * x[2] - 2 * rho", "y\n0.5\n", "a real change, since `log_density` changed"),
+        ("unused = 1", "unused = 2", "y\n0.501\n", "a real change, since `y` changed"),
+        ("burn_in = 100", "burn_in = 200", "y\n0.5\n", "though `burn_in` changed"),
+        ("start = 0", "start = 0\nstream = 'b'", "y\n0.5\n", "though `stream` changed"),
+    ] {
+        let printed = check(&case.replace(from, to), data, "check", 1);
+        assert!(printed.contains(reading) && !printed.contains("seed"), "{printed}");
+    }
+    let both = check(&case.replace("rho = 0", "rho = 0.3"), "y\n0.5\n", "check --seed 2", 1);
+    assert_has(&both, &["a real change, since `rho` and the seed changed", "rho: 0 → 0.3"]);
+    let results = fs::read_to_string(project.join("output/a/results.json")).unwrap();
+    put(project, "output/a/results.json", &results.replace("\"mean\": 0.", "\"mean\": 0.0"));
+    assert_has(&check(case, "y\n0.5\n", "check", 1), &["though no input did"]);
+}
+
+#[test]
+fn a_folder_that_is_no_build_is_refused_with_advice_that_works() {
+    let project = built_project();
+    put(project.path(), "thesis/one.tex", "");
+    for folder in ["cases", "thesis", "."] {
+        assert_has(&run(project.path(), &format!("check --against {folder}"), 2), &["cannot compare", "leave it out"]);
+    }
 }

@@ -118,3 +118,28 @@ fn a_new_case_builds_as_it_is_and_replaces_no_other() {
     }
     assert_same_files(&before, &snapshot(project));
 }
+
+#[test]
+fn the_workflow_installs_from_the_given_repository_and_never_by_name_alone() {
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
+    let workflow =
+        |project: &str| fs::read_to_string(folder.join(project).join(".github/workflows/check.yml")).unwrap();
+    assert!(!run(folder, "init a --source https://example.org/${{x}}\"", 0).contains("Left to set"));
+    assert!(workflow("a").contains("MHREPORT_SOURCE: \"https://example.org/%24%7B%7Bx%7D%7D%22\""));
+    assert!(run(folder, "init b", 0).contains("Left to set: MHREPORT_SOURCE"));
+    assert!(workflow("b").lines().filter(|line| line.contains("cargo install")).all(|line| line.contains("--git")));
+    assert!(fs::read_to_string(folder.join("b/.gitattributes")).unwrap().contains("eol=lf"));
+    for source in ["https://me:secret@example.org/a", "mhreport", "git@example.org:a/b"] {
+        assert!(!run(folder, &format!("init c --source {source}"), 2).contains("secret"));
+    }
+    assert!(!folder.join("c").exists());
+}
+
+#[test]
+fn a_variable_named_accepted_keeps_its_own_column() {
+    let project = tempdir().unwrap();
+    let case = SMALL_CASE.replace("x^", "accepted^").replace("x =", "accepted =").replace("(x,", "(accepted,");
+    put(project.path(), "cases/bell.toml", &case);
+    assert!(run(project.path(), "draws bell walk", 0).starts_with(".chain,.iteration,accepted,.accepted\n"));
+}

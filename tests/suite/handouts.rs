@@ -115,3 +115,33 @@ fn the_three_chapters_and_the_gallery_are_typeset_with_no_missing_character() {
         assert!(printed.contains("report.pdf") && !printed.contains("warning"), "{printed}");
     }
 }
+
+#[test]
+fn each_selection_of_cases_has_its_own_name() {
+    let project = lab_project();
+    put(project.path(), "cases/third.toml", CASE);
+    run(project.path(), "handout --case other --case bell", 0);
+    run(project.path(), "handout --case bell --case third", 0);
+    let pages = snapshot(&project.path().join("handouts/student")).into_keys().filter(|path| path.ends_with(".html"));
+    assert_eq!(Vec::from_iter(pages), ["bell+other.html", "bell+third.html"]);
+}
+
+#[cfg(feature = "pdf")]
+#[test]
+fn a_file_stays_only_while_a_sheet_of_its_edition_links_to_it() {
+    let project = lab_project();
+    let project = project.path();
+    let link = "[code](<the answer.R>)";
+    put(project, "templates/the answer.R", "0.44");
+    let has_file = |edition: &str| project.join(format!("handouts/{edition}/_files/templates/the answer.R")).exists();
+    let write = |case: &str, template: &str| {
+        put(project, &format!("templates/{case}.md"), template);
+        run(project, &format!("handout --case {case}"), 0);
+    };
+    write("bell", link);
+    write("other", link);
+    write("bell", &format!("::: solution\n{link}\n:::"));
+    assert!(has_file("student"));
+    write("other", "");
+    assert!(!has_file("student") && has_file("solutions"));
+}

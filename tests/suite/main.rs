@@ -2,6 +2,7 @@
 
 mod chapters;
 mod check;
+mod claims;
 mod commands;
 mod diagnostics;
 mod errors;
@@ -11,9 +12,11 @@ mod gallery;
 mod handouts;
 mod manual;
 mod models;
+mod pages;
 mod same_bytes;
 mod sampler;
 mod saved_files;
+mod stored;
 mod support;
 mod templates;
 mod typesetting;

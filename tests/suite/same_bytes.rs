@@ -2,7 +2,7 @@
 
 use tempfile::tempdir;
 
-use crate::support::{assert_same_files, expect_status, mhreport, put, repository, run, snapshot};
+use crate::support::{SMALL_CASE, assert_same_files, expect_status, mhreport, put, repository, run, snapshot};
 
 /// The published crate has no `output/`, so this runs from the repository only.
 #[test]
@@ -32,4 +32,29 @@ fn threads_folder_locale_time_zone_and_line_ends_change_nothing() {
         },
     );
     assert_same_files(&first, &second);
+}
+
+#[test]
+fn line_ends_in_linked_files_and_the_spelling_of_accents_change_nothing() {
+    let case = format!("data = 'données.csv'\n{SMALL_CASE}");
+    let template = "[Data](../cases/données.csv) ![A dot](é.svg) {% include '_é.md' %}";
+    let svg = "<svg xmlns='http://www.w3.org/2000/svg'>\n</svg>\n";
+    let [plain, awkward] = [("é", "\n"), ("e\u{301}", "\r\n")].map(|(accent, line_end)| {
+        let project = tempdir().unwrap();
+        for (path, text) in [
+            ("cases/café.toml", &case[..]),
+            ("cases/données.csv", "y\n1\n"),
+            ("templates/café.md", template),
+            ("templates/é.svg", svg),
+            ("templates/_é.md", "a\n"),
+        ] {
+            put(project.path(), &path.replace('é', accent), &text.replace('\n', line_end));
+        }
+        run(project.path(), "build", 0);
+        run(project.path(), &format!("handout --case caf{accent}"), 0);
+        let mut files = snapshot(project.path());
+        files.retain(|path, _| path.starts_with("output/") || path.starts_with("handouts/"));
+        files
+    });
+    assert_same_files(&plain, &awkward);
 }

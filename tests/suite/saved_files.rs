@@ -32,6 +32,7 @@ fn a_case_file_may_be_typed_or_pasted_in_many_ways() {
         CASE.replace(" / ", "\u{a0}/\u{200b}"),
         CASE.replace('"', "'").replace('^', "**"),
         CASE.replace("data.csv", "./data.csv"),
+        CASE.replace("\"data.csv\"", "{ file = 'data.csv', decimal = '.' }"),
     ] {
         assert_eq!(draws(&case, DATA), draws(CASE, DATA), "{case}");
     }

@@ -4,7 +4,10 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use mhreport::files::Files;
+use mhreport::build::{Options, build};
+use mhreport::document::Audience;
+use mhreport::files::{Files, Inputs};
+use mhreport::handout::Handout;
 use tempfile::TempDir;
 
 /// Writes a file, and the folders above it.
@@ -76,7 +79,7 @@ pub fn built_project() -> TempDir {
 /// The case `test` with this text, beside `data.csv`.
 pub fn read_case(text: &str, data: &str) -> mhreport::error::Result<mhreport::case::Case> {
     let files = [("cases/test.toml", text), ("cases/data.csv", data)].map(|(path, text)| (path.into(), text.into()));
-    mhreport::case::Case::read(&mhreport::files::Inputs { files: files.into() }, "test")
+    mhreport::case::Case::read(&Inputs { files: files.into() }, "test")
 }
 
 /// A case's text from the lines of its target and of its one run, `walk`.
@@ -115,4 +118,33 @@ pub fn assert_mean(steps: &[Vec<f64>], quantity: impl Fn(&[f64]) -> f64, expecte
 pub fn assert_same_files(expected: &Files, found: &Files) {
     let changes: Vec<String> = mhreport::diff::compare(expected, found).iter().map(ToString::to_string).collect();
     assert!(changes.is_empty(), "{}", changes.join("\n"));
+}
+
+/// Inputs in memory, from paths and texts.
+pub fn inputs(files: &[(&str, &str)]) -> Inputs {
+    Inputs { files: files.iter().map(|(path, text)| (path.to_string(), text.as_bytes().to_vec())).collect() }
+}
+
+/// A build's files, or its errors as they are printed.
+pub fn built(files: &[(&str, &str)]) -> Result<Files, String> {
+    build(&inputs(files), &Options::default()).map(|report| report.files).map_err(|error| error.to_string())
+}
+
+pub fn report(files: &[(&str, &str)]) -> String {
+    String::from_utf8(built(files).unwrap().remove("report.md").unwrap()).unwrap()
+}
+
+/// The student edition and the solutions, as web pages.
+pub fn editions(files: &[(&str, &str)]) -> [String; 2] {
+    let inputs = inputs(files);
+    let report = build(&inputs, &Options::default()).unwrap();
+    let handout = Handout::new(&report.document, &report.files, &inputs, None).unwrap();
+    [Audience::Student, Audience::Solutions].map(|audience| handout.html(audience))
+}
+
+#[track_caller]
+pub fn assert_has(printed: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(printed.contains(part), "no `{part}` in:\n{printed}");
+    }
 }

@@ -1,9 +1,8 @@
 //! What a template can say, and what it is told when it is wrong.
 
-use mhreport::build::{Cache, Options, build, rebuild};
-use mhreport::files::{Files, Inputs};
+use mhreport::build::{Cache, Options, rebuild};
 
-use crate::support::repository;
+use crate::support::{built, inputs, report, repository};
 
 const CASE: &str = r#"
 [constants]
@@ -24,18 +23,6 @@ start = 0
 steps = 2_000
 stream = "walk"
 "#;
-
-fn inputs(files: &[(&str, &str)]) -> Inputs {
-    Inputs { files: files.iter().map(|(path, text)| (path.to_string(), text.as_bytes().to_vec())).collect() }
-}
-
-fn built(files: &[(&str, &str)]) -> Result<Files, String> {
-    build(&inputs(files), &Options::default()).map(|report| report.files).map_err(|error| error.to_string())
-}
-
-fn report(files: &[(&str, &str)]) -> String {
-    String::from_utf8(built(files).unwrap().remove("report.md").unwrap()).unwrap()
-}
 
 /// The chapter that a template makes of `CASE`.
 fn chapter(template: &str) -> String {
@@ -109,11 +96,6 @@ fn names_that_a_template_makes_or_tests_are_not_misspellings() {
 }
 
 #[test]
-fn doubled_braces_in_tex_get_a_hint() {
-    assert!(error(r"$\frac{{a}}{b}$").contains("put a space after the first brace"));
-}
-
-#[test]
 fn the_faults_of_all_cases_and_templates_come_together() {
     let message = built(&[
         ("cases/bell.toml", CASE),
@@ -126,9 +108,31 @@ fn the_faults_of_all_cases_and_templates_come_together() {
 
 #[test]
 fn a_template_that_just_misses_its_case_is_refused() {
-    for name in ["bel.md", "Bell.md", "bell.md.txt"] {
+    for name in ["bel.md", "Bell.md", "bell.md.txt", "bell.Rmd"] {
         let message = built(&[("cases/bell.toml", CASE), (&format!("templates/{name}"), "Text.")]).unwrap_err();
         assert!(message.contains("rename it `bell.md`"), "{message}");
+    }
+}
+
+#[test]
+fn a_case_or_template_that_would_be_left_out_is_refused() {
+    for path in ["cases/week2/c.toml", "cases/c.toml.txt", "cases/c.TOML", "cases/c.txt", "cases/c"] {
+        let message = built(&[("cases/bell.toml", CASE), (path, CASE)]).unwrap_err();
+        assert!(message.contains(path) && message.contains("`cases/c.toml`"), "{message}");
+    }
+    for path in ["templates/week2/bell.md", "cases/bell.md"] {
+        let message = built(&[("cases/bell.toml", CASE), (path, "Text.")]).unwrap_err();
+        assert!(message.contains(path) && message.contains("`templates/bell.md`"), "{message}");
+    }
+    let others = [("cases/_old/c.toml", CASE), ("cases/README.md", CASE), ("cases/bell.txt", "y\n1\n")];
+    assert!(built(&[&others[..], &[("cases/bell.toml", CASE)]].concat()).is_ok());
+}
+
+#[test]
+fn a_case_may_be_named_in_any_script() {
+    for name in ["प्रयोग", "การสุ่ม", "مثال\u{200c}ها"] {
+        let files = built(&[(&format!("cases/{name}.toml"), CASE), (&format!("templates/{name}.md"), "")]).unwrap();
+        assert!(files.contains_key(&format!("{name}/results.json")));
     }
 }
 

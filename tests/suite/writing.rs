@@ -58,6 +58,20 @@ fn adding_keeps_and_lists_earlier_files() {
 }
 
 #[test]
+fn a_file_that_no_write_left_is_not_replaced() {
+    for write in [project::write, project::add] {
+        let folder = tempdir().unwrap();
+        write(folder.path(), Kind::Handouts, files(&[("a", "1")])).unwrap();
+        put(folder.path(), "student/b.pdf", "mine");
+        let before = snapshot(folder.path());
+        let error = write(folder.path(), Kind::Handouts, files(&[("a", "2"), ("student/b.pdf", "3")])).unwrap_err();
+        assert!(error.summary().contains("b.pdf`: mhreport has no record"), "{error}");
+        assert_eq!(snapshot(folder.path()), before);
+        write(folder.path(), Kind::Handouts, files(&[("student/b.pdf", "mine")])).unwrap();
+    }
+}
+
+#[test]
 fn a_folder_that_belongs_to_something_else_is_refused() {
     let (downloads, handouts) = (tempdir().unwrap(), tempdir().unwrap());
     put(downloads.path(), "image.iso", "");
@@ -152,7 +166,7 @@ mod links {
         for (link, target, is_refused) in [
             ("out/case", "../outside", true),
             ("out/.mhreport", "../outside/new", true),
-            ("out/report", "../outside/kept", false),
+            ("out/report", "../outside/kept", true),
             ("out/SHA256SUMS", "../outside/kept", false),
             ("out/.mhreport-staging", "../outside", false),
             ("out/old", "../outside", false),
@@ -173,8 +187,22 @@ mod links {
     fn a_folder_that_is_a_link_is_refused() {
         let (project, outside) = (tempdir().unwrap(), tempdir().unwrap());
         symlink(outside.path(), project.path().join("output")).unwrap();
-        assert!(write(&project.path().join("output"), &[("a", "")]).is_err());
+        for name in ["output", "output/", "output/."] {
+            assert!(write(&project.path().join(name), &[("a", "")]).is_err(), "{name}");
+        }
         assert_eq!(names(outside.path()), [""; 0]);
+    }
+
+    #[test]
+    fn a_link_to_nothing_is_called_so() {
+        let project = tempdir().unwrap();
+        put(project.path(), "cases/a.toml", "");
+        symlink("../gone.csv", project.path().join("cases/a.csv")).unwrap();
+        let error = project::load(project.path()).unwrap_err().summary();
+        assert!(
+            error.contains("a.csv`: it is a link to `../gone.csv`, which is not there; delete the link"),
+            "{error}"
+        );
     }
 
     #[test]

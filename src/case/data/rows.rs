@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::column::Cell;
+use super::cell::Cell;
 use crate::error::{Place, Source};
 
 /// One row that is not blank.
@@ -55,8 +55,9 @@ pub struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    /// Takes the separator that splits both of the first two rows, or failing that, either.
-    pub fn new(source: &'a Source) -> Self {
+    /// Takes the separator that splits both of the first two rows, or failing that, either. If the case `states_decimal`
+    /// marks, one that is not in the header is a part of the numbers.
+    pub fn new(source: &'a Source, states_decimal: bool) -> Self {
         let splits = |separator: u8| {
             let mut rows = Self::split_at(source, separator).map(|row| row.cells().count() > 1);
             (rows.next() == Some(true), rows.next() == Some(true))
@@ -65,6 +66,7 @@ impl<'a> Rows<'a> {
         let padded = source.text.trim_start().lines().next().is_some_and(|header| header.contains(",\t"));
         let separators = if padded { *b";,\t " } else { *b";\t, " };
         let best = separators.into_iter().min_by_key(|&separator| match (splits(separator), separator) {
+            ((false, _), b',' | b' ') if states_decimal => 7,
             ((true, true), b' ') => 2,
             ((true, true), _) => 0,
             ((false, true), b' ') => 3,
@@ -76,6 +78,16 @@ impl<'a> Rows<'a> {
             _ => 5,
         });
         Self::split_at(source, best.unwrap_or(b','))
+    }
+
+    /// The same rows from the start.
+    pub fn restarted(&self) -> Self {
+        Self::split_at(self.source, self.separator)
+    }
+
+    pub fn has_more_than(mut self, count: usize) -> bool {
+        let mut row = Row::default();
+        (0..=count).all(|_| self.read(&mut row))
     }
 
     fn split_at(source: &'a Source, separator: u8) -> Self {

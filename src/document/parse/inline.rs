@@ -7,6 +7,7 @@ use super::Reader;
 use super::scan::MARK;
 use crate::document::tree::{Formula, Image, Inline, Link, Style, Target, plain};
 use crate::error::Error;
+use crate::files::composed;
 
 impl Reader<'_> {
     /// Reads inlines up to and past the end of their container.
@@ -71,7 +72,8 @@ impl Reader<'_> {
             match self.lifted(index, piece) {
                 Some(lifted) => {
                     let math = &self.scanned.formulas[lifted];
-                    inlines.extend(self.formula(&math.tex, math.display && may_display).map(Inline::Math));
+                    let formula = Formula::new(math.origin.clone(), math.display && may_display);
+                    inlines.extend(self.faults.keep(formula).map(Inline::Math));
                 }
                 None => inlines.push(Inline::Text(piece.to_owned())),
             }
@@ -86,20 +88,16 @@ impl Reader<'_> {
     /// Puts back dollars that turned out to be part of an address or a tag.
     fn restored(&self, text: &str) -> String {
         let pieces = text.split(MARK).enumerate().map(|(index, piece)| match self.lifted(index, piece) {
-            Some(lifted) => format!("${}$", self.scanned.formulas[lifted].tex),
+            Some(lifted) => self.scanned.formulas[lifted].written.clone(),
             None => piece.to_owned(),
         });
         pieces.collect()
     }
 
-    pub(super) fn formula(&mut self, tex: &str, display: bool) -> Option<Formula> {
-        self.faults.keep(Formula::new(self.origin(tex), display))
-    }
-
     fn link(&mut self, address: &str) -> Link {
         let address = self.restored(address);
         let origin = self.origin(&address);
-        let decoded = |text| percent_decode_str(text).decode_utf8_lossy().into_owned();
+        let decoded = |text| composed(&percent_decode_str(text).decode_utf8_lossy());
         let scheme =
             address.split_once(':').map(|(scheme, _)| scheme.to_lowercase()).filter(|s| !s.contains(['/', '#']));
         let target = match (scheme.as_deref(), address.split_once('#')) {

@@ -1,26 +1,50 @@
 //! Rendered templates into the document's tree.
 
+mod chunks;
+mod delimiters;
+mod fences;
 mod inline;
+mod lexer;
 mod scan;
 
 use std::collections::BTreeMap;
 use std::iter::Peekable;
+use std::ops::Range;
 use std::sync::Arc;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
-use self::scan::{MARK, OPTIONS, Scanned, scan};
-use super::tree::{Block, Formula, Heading, Inline, Origin, Table};
+use self::fences::{BLOCK_NAMES, may_hold};
+use self::lexer::{Kind, OPTIONS};
+use self::scan::{MARK, Scanned, scan};
+use super::origin::Rendered;
+use super::tree::{Block, Formula, Heading, Image, Inline, Origin, Table};
 use crate::error::{Error, Faults, Result, Source};
-
-const BLOCK_NAMES: [&str; 5] = ["exercise", "solution", "solutions-only", "contents", "figure"];
 
 /// Every writer recurses over the tree.
 const DEEPEST: usize = 24;
 
-pub fn blocks(markdown: &str, template: &Arc<Source>) -> Result<Vec<Block>> {
-    let mut faults = Faults::default();
-    let scanned = scan(markdown, template, &mut faults);
+/// What a stretch of markdown is read as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    Prose,
+    Maths,
+    Code,
+}
+
+/// The stretches that are not prose, in order.
+pub fn modes(markdown: &str) -> Vec<(Range<usize>, Mode)> {
+    let modes = lexer::pieces(markdown).into_iter().filter_map(|piece| match piece.kind {
+        Kind::Formula { .. } => Some((piece.span, Mode::Maths)),
+        Kind::Code | Kind::Hidden => Some((piece.span, Mode::Code)),
+        _ => None,
+    });
+    modes.collect()
+}
+
+pub fn blocks(rendered: &Rendered) -> Result<Vec<Block>> {
+    let (mut faults, template) = (Faults::default(), rendered.template());
+    let scanned = scan(rendered, &mut faults);
     let events: Vec<Event> = Parser::new_ext(&scanned.text, OPTIONS).collect();
     let depths = events.iter().scan(0, |depth, event| {
         *depth = *depth + usize::from(matches!(event, Event::Start(_))) - usize::from(matches!(event, Event::End(_)));
@@ -49,11 +73,11 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn origin(&self, text: &str) -> Origin {
-        Origin { template: Arc::clone(self.template), text: text.to_owned() }
+        Origin { template: Arc::clone(self.template), text: text.to_owned(), start: None }
     }
 
     fn refuse_fence(&mut self, index: usize, error: Error) {
-        self.faults.push(self.scanned.blame_fence(index, self.template, error));
+        self.faults.push(self.scanned.fences[index].origin.blame(error));
     }
 
     /// Takes the footnotes' definitions out first, since they may follow their uses.
@@ -116,10 +140,8 @@ impl Reader<'_> {
                 let text = self.literal();
                 let info = if let CodeBlockKind::Fenced(info) = &kind { info.as_ref() } else { "" };
                 let mut words = info.split(|c: char| !c.is_ascii_alphanumeric() && c != '+');
-                match words.find(|word| !word.is_empty()).unwrap_or_default() {
-                    "math" => blocks.extend(self.formula(text.trim(), true).map(Block::Math)),
-                    language => blocks.push(Block::Code { language: language.into(), text: text.trim_end().into() }),
-                }
+                let language = words.find(|word| !word.is_empty()).unwrap_or_default();
+                blocks.push(Block::Code { language: language.into(), text: text.trim_end().into() });
             }
             Tag::HtmlBlock => {
                 let html = self.literal();
@@ -169,6 +191,10 @@ impl Reader<'_> {
             self.refuse_fence(outer, Error::new(message).hint("end it with a line of `:::`"));
             self.open.pop();
         }
+        if self.open.len() == DEEPEST {
+            self.open.clear();
+            self.refuse_fence(index, Error::new(format!("blocks are nested more than {DEEPEST} deep")));
+        }
         self.open.push((index, std::mem::take(blocks)));
     }
 
@@ -182,31 +208,31 @@ impl Reader<'_> {
     }
 }
 
-fn may_hold(outer: &str, inner: &str) -> bool {
-    matches!(
-        (outer, inner),
-        ("exercise", "solution" | "solutions-only")
-            | ("solution" | "solutions-only" | "exercise", "figure")
-            | ("solution", "solutions-only")
-    ) || (!BLOCK_NAMES.contains(&outer) && inner == "figure")
-        || (outer == "exercise" && !BLOCK_NAMES.contains(&inner))
-}
-
-fn fenced(name: &str, blocks: Vec<Block>) -> Result<Block> {
+fn fenced(name: &str, mut blocks: Vec<Block>) -> Result<Block> {
     let number = String::new();
     match name {
         "exercise" => Ok(Block::Exercise { number, blocks }),
         "solution" => Ok(Block::Solution { number, blocks }),
         "solutions-only" => Ok(Block::SolutionsOnly(blocks)),
+        "students-only" => Ok(Block::StudentsOnly(blocks)),
         "contents" if blocks.is_empty() => Ok(Block::Contents),
         "contents" => Err(Error::new("a `contents` block must be empty")),
-        "figure" => match one_line(blocks).unwrap_or_default().split_first() {
-            Some((Inline::Image(image), caption)) => {
-                Ok(Block::Figure { number, image: image.clone(), caption: trimmed(caption.to_vec()) })
-            }
-            _ => Err(Error::new("a `figure` block holds one image and then its caption")),
-        },
+        "figure" => {
+            let for_students = match blocks.pop_if(|last| matches!(last, Block::StudentsOnly(_))) {
+                Some(Block::StudentsOnly(blocks)) => Some(Box::new(captioned_image(blocks)?)),
+                _ => None,
+            };
+            let (image, caption) = captioned_image(blocks)?;
+            Ok(Block::Figure { number, image, caption, for_students })
+        }
         _ => Err(Error::new(format!("unknown block `{name}`")).suggest(name, BLOCK_NAMES)),
+    }
+}
+
+fn captioned_image(blocks: Vec<Block>) -> Result<(Image, Vec<Inline>)> {
+    match one_line(blocks).unwrap_or_default().split_first() {
+        Some((Inline::Image(image), caption)) => Ok((image.clone(), trimmed(caption.to_vec()))),
+        _ => Err(Error::new("a `figure` block holds one image and then its caption")),
     }
 }
 

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::spaced;
+use super::{padded, spaced};
 use crate::figure::model::{BREAK, Point};
-use crate::math::exp;
+use crate::math::{exp, ln};
 
 /// Grid points along each side.
 const SIDE: usize = 81;
@@ -41,6 +41,18 @@ impl Surface {
             .iter()
             .filter_map(|share| logs.get(enclosed.partition_point(|&sum| sum < share * mass)).copied())
             .collect()
+    }
+
+    /// The logarithm of the density's integral over where it is at least `level`, with a cell around each point.
+    pub fn log_mass_above(&self, level: f64) -> f64 {
+        let highest = self.logs.iter().copied().fold(level, f64::max);
+        let heights: f64 = self.logs.iter().filter(|&&log| log >= level).map(|log| exp(log - highest)).sum();
+        highest + ln(heights) + self.places.iter().map(|places| ln(places[1] - places[0])).sum::<f64>()
+    }
+
+    /// The ranges of the centres of the cells that fill `ranges`.
+    pub fn centres(ranges: [[f64; 2]; 2]) -> [[f64; 2]; 2] {
+        ranges.map(|range| padded(range, -0.5 / SIDE as f64))
     }
 
     /// The lines on which the log density is `level`, with breaks between them, by marching squares.
@@ -83,7 +95,6 @@ impl Surface {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::math::ln;
 
     #[test]
     fn a_normal_law_has_closed_circles_of_the_right_mass() {

@@ -3,6 +3,7 @@
 mod bins;
 mod contour;
 mod density;
+mod gaps;
 mod ranks;
 mod series;
 mod spline;

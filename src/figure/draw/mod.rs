@@ -37,6 +37,17 @@ type Root<'s> = DrawingArea<&'s mut Scene, Shift>;
 const LARGEST_SVG: usize = 200_000;
 
 pub fn images(grid: &Grid) -> Images {
+    let (scene, svg) = scene_and_svg(grid);
+    let pixmap = raster::paint(&scene).expect("a figure has an area");
+    Images { png: png::encode(&pixmap).expect("memory takes any image"), svg }
+}
+
+pub fn svg_image(grid: &Grid) -> Vec<u8> {
+    scene_and_svg(grid).1
+}
+
+/// The finest drawing whose SVG is small enough.
+fn scene_and_svg(grid: &Grid) -> (Scene, Vec<u8>) {
     const COARSEST: usize = 64;
     let layout = layout::arrange(grid);
     let mut coarseness = 1;
@@ -45,8 +56,7 @@ pub fn images(grid: &Grid) -> Images {
         draw(&(&mut scene).into_drawing_area(), &layout, coarseness).expect("a scene takes any drawing");
         let svg = svg::encode(&scene);
         if svg.len() <= LARGEST_SVG || coarseness >= COARSEST {
-            let pixmap = raster::paint(&scene).expect("a figure has an area");
-            return Images { png: png::encode(&pixmap).expect("memory takes any image"), svg };
+            return (scene, svg);
         }
         coarseness = (coarseness * svg.len()).div_ceil(LARGEST_SVG);
     }

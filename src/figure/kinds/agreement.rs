@@ -33,7 +33,7 @@ pub fn ecdf(selection: &Selection) -> Result<Figure> {
         subject.panel(subject.axis(range), Axis::new(label, Scale::Linear, [-0.02, 1.02]), layers)
     };
     let opening = format!("Empirical CDF of {}{}", selection.draws_of(), against_laws(&subjects, "CDF"));
-    let finding = |subject: &Subject| match subject.target() {
+    let finding = |subject: &Subject| match subject.target_with_values() {
         Some(law) => {
             let gap = ks_distance(&subject.sorted, subject.integer, |x| law.cdf(x));
             format!("the largest gap between the draws' curve and the target's is {}", number(gap))
@@ -94,7 +94,9 @@ pub fn qq(selection: &Selection) -> Result<Figure> {
             return "there are too few finite draws to compare".into();
         }
         let show = |side: usize| super::listed([4, 49, 94].map(|at| subject.show(pairs[at][side])));
-        format!("the 5th, 50th and 95th percentiles are {}, against {}", show(1), show(0))
+        let is_answer = subject.target().is_some() && !subject.shows_answers;
+        let against = if is_answer { String::new() } else { format!(", against {}", show(0)) };
+        format!("the 5th, 50th and 95th percentiles are {}{against}", show(1))
     };
     Ok(selection.figure(
         selection.grid(subjects.iter().map(panel).collect()).squared(),

@@ -6,10 +6,13 @@ use super::subject::Subject;
 use crate::figure::data::{Surface, padded};
 use crate::figure::model::{Layer, Mark};
 use crate::figure::theme::{Colour, Pen};
+use crate::math::exp;
 use crate::model::Machine;
 use crate::numerals::number;
 
 const SHARES: [f64; 5] = [0.25, 0.5, 0.75, 0.9, 0.99];
+/// How far a contour's true share may be from the one in its label.
+const TOLERANCE: f64 = 0.02;
 
 /// The target's contours within `ranges`, if these two continuous variables are all that it has and their laws are known.
 pub fn contours(pair: [&Subject; 2], ranges: [[f64; 2]; 2], colour: Colour) -> Option<Layer> {
@@ -28,8 +31,14 @@ pub fn contours(pair: [&Subject; 2], ranges: [[f64; 2]; 2], colour: Colour) -> O
     let outside: f64 = laws.iter().zip(whole).map(|(law, [low, high])| law.cdf(low) + law.split(high).1).sum();
     // A contour that reaches the mass beyond the grid would be misplaced.
     let shares: Vec<f64> = SHARES.into_iter().filter(|share| 1.0 - share > 3.0 * outside).collect();
-    let grid = surface(whole);
+    let grid = surface(Surface::centres(whole));
     let levels = grid.levels(&Vec::from_iter(shares.iter().map(|share| share / (1.0 - outside))));
+    // A flat density has no level for a share, and a grid can miss a thin ridge. The quadrature's integral tells.
+    let holds = |&(share, level): &(f64, f64)| {
+        let enclosed = exp(grid.log_mass_above(level) - laws[0].log_normaliser);
+        (enclosed - share).abs() <= TOLERANCE.min((1.0 - share) / 2.0)
+    };
+    let (shares, levels): (Vec<f64>, Vec<f64>) = shares.into_iter().zip(levels).filter(holds).unzip();
     let shown = [0, 1].map(|axis| {
         let [low, high] = padded(whole[axis], 0.25);
         [low.max(ranges[axis][0]), high.min(ranges[axis][1])]

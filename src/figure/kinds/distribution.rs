@@ -39,11 +39,13 @@ pub fn not_finite(subjects: &[Subject]) -> &'static str {
 /// The end of a caption, naming the exact curves that are drawn.
 pub fn against_laws(subjects: &[Subject], noun: &str) -> String {
     let noun = if noun == "density" && subjects.iter().all(|subject| subject.integer) { "probabilities" } else { noun };
-    let drawn = |has: fn(&Subject) -> bool| subjects.iter().any(has);
-    match (drawn(|subject| subject.target().is_some()), drawn(|subject| subject.predicted().is_some())) {
-        (true, true) => format!(", with the target's {noun} and the {noun} predicted for a wrong sampler"),
-        (true, false) => format!(", with the target's {noun}"),
-        (false, true) => format!(", with the {noun} predicted for a wrong sampler"),
+    let known = subjects.iter().filter(|subject| subject.target().is_some()).count();
+    let target = format!("the target's {noun}{}", if known < subjects.len() { " where known" } else { "" });
+    let predicted = format!("the {noun} predicted for a wrong sampler");
+    match (known > 0, subjects.iter().any(|subject| subject.predicted().is_some())) {
+        (true, true) => format!(", with {target} and {predicted}"),
+        (true, false) => format!(", with {target}"),
+        (false, true) => format!(", with {predicted}"),
         (false, false) => String::new(),
     }
 }
@@ -147,6 +149,7 @@ fn estimate(subject: &Subject, range: [f64; 2]) -> Vec<Point> {
         let bars = Bins::whole(range, 100).histogram(&subject.sorted);
         bars.into_iter().map(|[left, right, height]| [left.midpoint(right), height]).collect()
     } else {
-        kernel_density(&subject.sorted, range, subject.support, subject.effective_size())
+        let is_possible = |x: f64| subject.target().is_none_or(|law| law.pdf(x) > 0.0);
+        kernel_density(&subject.sorted, range, subject.support, &is_possible, subject.effective_size())
     }
 }

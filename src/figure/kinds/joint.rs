@@ -63,7 +63,7 @@ pub fn pairs(selection: &Selection) -> Result<Figure> {
         };
         (if selection.runs.len() > 1 { a.run_title.clone() } else { String::new() }, finding)
     });
-    Ok(Figure { grid: grid.squared(), caption, alt: alt_text(&opening, findings) })
+    Ok(Figure::new(grid.squared(), caption, alt_text(&opening, findings)))
 }
 
 /// A lower triangle of scatter plots under a diagonal of histograms.

@@ -5,7 +5,7 @@ use super::subject::Subject;
 use super::{alt_text, listed};
 use crate::analysis::RunAnalysis;
 use crate::diagnostics;
-use crate::error::{Known, Result};
+use crate::error::{Error, Known, Result};
 use crate::exact::{BurnInCurve, Estimate, SETTLED};
 use crate::figure::Figure;
 use crate::figure::data::{extent, order_statistic, padded, total};
@@ -35,7 +35,8 @@ impl Correlations {
     fn new(subject: &Subject, lags: usize) -> Self {
         let (draws, stride) = (subject.draws(), subject.stride);
         let steps = lags.saturating_mul(stride).min(MOST_EXACT_LAGS);
-        let exact = (subject.position == 0 && steps >= stride).then(|| subject.analysis.kernel.autocorrelations(steps));
+        let exact = (subject.shows_answers && subject.position == 0 && steps >= stride)
+            .then(|| subject.analysis.kernel.autocorrelations(steps));
         Self {
             seen: diagnostics::autocorrelation(&draws, lags.min(draws[0].len() - 1)),
             exact: exact.and_then(Result::ok).map(|all| all.into_iter().step_by(stride).collect()),
@@ -104,6 +105,10 @@ fn steps_text(Estimate { value, error }: Estimate) -> String {
 
 pub fn burn_in(selection: &Selection) -> Result<Figure> {
     const LEAST_DISTANCE: f64 = 1e-3;
+    if selection.request.hides_answers {
+        let error = Error::new("a figure of kind `burn_in` is nothing but an answer");
+        return Err(error.hint("put it in a `solution` or `solutions-only` block"));
+    }
     let selection = selection.for_lines().without_variables();
     let curves: Vec<(&RunAnalysis, &BurnInCurve)> =
         selection.runs.iter().filter_map(|&run| Some((run, run.burn_in_curve.as_ref().ok()?))).collect();
@@ -166,11 +171,7 @@ pub fn burn_in(selection: &Selection) -> Result<Figure> {
         }
     }
     let grid = Grid::wrap(vec![Panel::new(x, y, layers).noted(note)]);
-    Ok(Figure {
-        grid,
-        caption: caption + &selection.omissions(),
-        alt: alt_text(&opening, selection.runs.iter().map(finding)),
-    })
+    Ok(Figure::new(grid, caption + &selection.omissions(), alt_text(&opening, selection.runs.iter().map(finding))))
 }
 
 #[cfg(test)]

@@ -20,7 +20,7 @@ use super::{Figure, Request};
 use crate::analysis::Analysis;
 use crate::error::{Error, Result};
 use crate::numerals::{compact, number};
-use crate::words::capitalised;
+use crate::words::{capitalised, listed};
 
 struct Kind {
     name: &'static str,
@@ -70,20 +70,6 @@ fn shortest(value: f64) -> String {
     let Some((mantissa, exponent)) = text.split_once('e') else { return number(value) };
     let decimals = mantissa.split_once('.').map_or(0, |(_, fraction)| fraction.len() as i32);
     compact(mantissa.replace('.', "").parse().unwrap_or(0), exponent.parse().unwrap_or(0) - decimals)
-}
-
-/// Such as "a, b and c"; a long list ends with the count of the rest.
-fn listed<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
-    const MOST: usize = 7;
-    let mut items: Vec<String> = items.into_iter().map(|item| item.as_ref().to_owned()).collect();
-    if items.len() > MOST {
-        let rest = items.split_off(MOST - 2).len();
-        items.push(format!("{rest} more"));
-    }
-    match items.split_last() {
-        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
-        _ => items.concat(),
-    }
 }
 
 /// Alt text: what the figure is, then what the first few of its titled parts show.

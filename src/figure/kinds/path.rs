@@ -111,7 +111,7 @@ pub fn path(selection: &Selection) -> Result<Figure> {
         .iter()
         .zip(&walks)
         .map(|(shown, walks)| (selection.panel_title(shown[0].analysis), describe(shown, walks)));
-    Ok(Figure { grid, caption, alt: alt_text(&opening, findings) })
+    Ok(Figure::new(grid, caption, alt_text(&opening, findings)))
 }
 
 /// Room for the states and the target, and for the candidates that are not far beyond them.

@@ -6,6 +6,7 @@ use super::listed;
 use super::selection::Selection;
 use super::subject::Subject;
 use super::trace::{burn_in_shade, chain_name, chains_left_out};
+use crate::case::Verdict;
 use crate::error::Result;
 use crate::exact::Marginal;
 use crate::figure::Figure;
@@ -32,10 +33,14 @@ pub fn running_mean(selection: &Selection) -> Result<Figure> {
     if banded.iter().any(|subject| subject.states.len() > 1) {
         remarks += " For several chains it is one chain's error, around the mean of them all.";
     }
+    if banded.iter().any(|subject| subject.analysis.verdict == Verdict::NotConverged) {
+        remarks += " Where a run has not converged, the true error may be much larger.";
+    }
     remarks += &chains_left_out(&subjects);
     let findings = subjects.iter().zip(&means).map(|(subject, means)| {
         let Some(ends) = ends(means) else { return NO_MEAN.into() };
-        let target = mean_of(subject.target()).map(|mean| format!(", and the target's mean is {}", subject.show(mean)));
+        let target = mean_of(subject.target_with_values())
+            .map(|mean| format!(", and the target's mean is {}", subject.show(mean)));
         let ends = listed(ends.into_iter().map(|end| subject.show(end)));
         format!("the running mean ends at {ends}{}", target.unwrap_or_default())
     });
@@ -63,7 +68,11 @@ fn mean_of(law: Option<&Marginal>) -> Option<f64> {
 /// The mean of n draws has this standard error over √n.
 fn error_of_one_draw(subject: &Subject) -> Option<f64> {
     let analysis = subject.analysis;
-    Some(analysis.standard_error(subject.position).ok()? * (analysis.draw_count() as f64).sqrt())
+    // Whether there is one is for the exact analysis to say.
+    Some(
+        analysis.standard_error(subject.position).ok().filter(|_| subject.shows_answers)?
+            * (analysis.draw_count() as f64).sqrt(),
+    )
 }
 
 fn panel(subject: &Subject, means: &[Vec<Point>], range: Option<[f64; 2]>) -> Panel {
@@ -83,7 +92,7 @@ fn panel(subject: &Subject, means: &[Vec<Point>], range: Option<[f64; 2]>) -> Pa
         layers.push(Mark::Band(band, DRAWS_AREA.with_opacity(50)).named("± 2 standard errors"));
     }
     let levels = [
-        (mean_of(subject.target()), "target's mean", Pen { width: 3.0, ..Pen::TARGET }),
+        (mean_of(subject.target_with_values()), "target's mean", Pen { width: 3.0, ..Pen::TARGET }),
         (mean_of(subject.predicted()), PREDICTED, Pen::PREDICTED),
     ];
     for (mean, name, pen) in levels {

@@ -7,7 +7,6 @@ use crate::analysis::{Analysis, RunAnalysis};
 use crate::error::{self, Error, Result};
 use crate::figure::model::{Grid, Panel};
 use crate::figure::{Figure, Request};
-use crate::formula::name_to_unicode;
 use crate::numerals::count;
 
 /// More would be too small to read.
@@ -126,7 +125,7 @@ impl<'a> Selection<'a> {
         let Some(((constant, value), sweep)) = run.run.parameter.as_ref().zip(self.sweep_of(run)) else {
             return run.run.name.clone();
         };
-        let setting = format!("{} = {}", name_to_unicode(constant), shortest(*value));
+        let setting = format!("{} = {}", self.analysis.case.symbols.text(constant), shortest(*value));
         if self.is_one_sweep() { setting } else { format!("{sweep}, {setting}") }
     }
 
@@ -163,7 +162,7 @@ impl<'a> Selection<'a> {
         match (&self.runs[..], &self.runs[0].run.parameter) {
             ([only], Some(_)) => format!(" at {}", self.run_title(only)),
             (runs, Some((constant, _))) if self.is_one_sweep() => {
-                format!(" at {} values of {}", count(runs.len()), name_to_unicode(constant))
+                format!(" at {} values of {}", count(runs.len()), self.analysis.case.symbols.text(constant))
             }
             _ if self.analysis.runs.len() == 1 => String::new(),
             ([_], _) => format!(" in the run {}", names()),
@@ -257,7 +256,7 @@ impl<'a> Selection<'a> {
         findings: impl IntoIterator<Item = String>,
     ) -> Figure {
         let alt = alt_text(opening, subjects.iter().map(|subject| self.title(subject)).zip(findings));
-        Figure { grid, caption: format!("{opening}.{remarks}{}", self.omissions()), alt }
+        Figure::new(grid, format!("{opening}.{remarks}{}", self.omissions()), alt)
     }
 }
 

@@ -9,7 +9,6 @@ use crate::exact::{LongRun, Marginal};
 use crate::figure::Request;
 use crate::figure::data::{extent, finite_part, order_statistic, sorted_finite, total};
 use crate::figure::model::{Axis, Layer, Panel, Point, Scale};
-use crate::formula::name_to_unicode;
 use crate::numerals::number_within;
 
 pub const NOT_FINITE: &str = "no draw is a finite number";
@@ -24,6 +23,8 @@ pub struct Subject<'a> {
     pub run_title: String,
     pub integer: bool,
     pub support: [f64; 2],
+    /// Whether the figure may show what is worked out exactly, other than the target's curve.
+    pub shows_answers: bool,
     /// The request's choices, or else the case's.
     pub settings: case::Axis,
     /// Each chain from its start, as far as the figure goes.
@@ -42,8 +43,8 @@ pub struct Subject<'a> {
 /// A variable's name on an axis.
 pub fn label(name: &str, analysis: &Analysis) -> String {
     analysis.case.axis(name).label.unwrap_or_else(|| match name.split_once('[') {
-        Some((array, element)) => format!("{}[{element}", name_to_unicode(array)),
-        None => name_to_unicode(name),
+        Some((array, element)) => format!("{}[{element}", analysis.case.symbols.text(array)),
+        None => analysis.case.symbols.text(name),
     })
 }
 
@@ -71,6 +72,7 @@ impl<'a> Subject<'a> {
             run_title,
             integer: quantity.integer,
             support: quantity.support,
+            shows_answers: !request.hides_answers,
             settings: case::Axis {
                 range: request.range.or(chosen.range),
                 bins: request.bins.or(chosen.bins),
@@ -136,7 +138,13 @@ impl<'a> Subject<'a> {
     /// The law that the chain converges to, if that is known and is not the target.
     pub fn predicted(&self) -> Option<&'a Marginal> {
         let kernel = &self.analysis.kernel;
-        kernel.law.as_deref().ok().filter(|_| self.position == 0 && matches!(kernel.long_run, LongRun::Wrong(_)))
+        let is_wrong = self.position == 0 && matches!(kernel.long_run, LongRun::Wrong(_));
+        kernel.law.as_deref().ok().filter(|_| is_wrong && self.shows_answers)
+    }
+
+    /// The target, if the figure may give its values.
+    pub fn target_with_values(&self) -> Option<&'a Marginal> {
+        self.target().filter(|_| self.shows_answers)
     }
 
     /// Roughly how many independent draws these are worth.
@@ -181,24 +189,28 @@ impl<'a> Subject<'a> {
     pub fn show(&self, value: f64) -> String {
         let spread = self.bulk[1] - self.bulk[0];
         // Quadrature leaves a symmetric law's centre a little off zero.
-        number_within(if value.abs() < 1e-6 * spread && !self.integer { 0.0 } else { value }, spread)
+        let is_noise = value.abs() < 1e-6 * spread.min(-self.bulk[0]).min(self.bulk[1]) && !self.integer;
+        number_within(if is_noise { 0.0 } else { value }, spread)
+    }
+
+    /// Such as "median 1.4 and 90% between 1 and 2". The ends of a stretch of whole numbers hold more.
+    pub fn middle(&self, quantile: &dyn Fn(f64) -> f64) -> String {
+        let [low, median, high] = [0.05, 0.5, 0.95].map(|p| self.show(quantile(p)));
+        format!("median {median} and {}90% between {low} and {high}", if self.integer { "at least " } else { "" })
     }
 
     /// A clause for alt text.
     pub fn describe_draws(&self) -> String {
-        let middle = |quantile: &dyn Fn(f64) -> f64| {
-            let [low, median, high] = [0.05, 0.5, 0.95].map(|p| self.show(quantile(p)));
-            format!("median {median} and 90% between {low} and {high}")
-        };
+        let finite = if self.sorted.len() < total(&self.draws()) { "finite " } else { "" };
         let draws = match self.sorted[..] {
             [] => NOT_FINITE.into(),
             [low, .., high] if low < high => {
-                format!("the draws have {}", middle(&|p| order_statistic(&self.sorted, p)))
+                format!("the {finite}draws have {}", self.middle(&|p| order_statistic(&self.sorted, p)))
             }
-            [only, ..] => format!("every draw is {}", self.show(only)),
+            [only, ..] => format!("every {finite}draw is {}", self.show(only)),
         };
-        match self.target() {
-            Some(law) => format!("{draws}; the target has {}", middle(&|p| law.quantile(p))),
+        match self.target_with_values() {
+            Some(law) => format!("{draws}; the target has {}", self.middle(&|p| law.quantile(p))),
             None => draws,
         }
     }

@@ -6,18 +6,19 @@ use super::shortest;
 use super::subject::label;
 use super::{alt_text, listed};
 use crate::analysis::{CurvePoint, RunAnalysis, SweepAnalysis};
+use crate::case::Case;
 use crate::error::{Error, Result};
 use crate::figure::Figure;
 use crate::figure::data::{extent, padded, smooth};
 use crate::figure::model::{Axis, BREAK, Grid, Mark, Panel, Point, Scale, Symbol, drawable};
 use crate::figure::theme::{ACCENT, DRAWS, Pen};
-use crate::formula::name_to_unicode;
 use crate::math::{exp, ln};
 use crate::numerals::{number, rounded};
 
 /// One sweep's numbers for one measure.
 struct Series<'a> {
     sweep: &'a SweepAnalysis,
+    case: &'a Case,
     /// The swept value and the measure, in ascending order, with the standard error if there is one.
     simulated: Vec<(Point, Option<f64>)>,
     /// Empty if it is not known.
@@ -52,11 +53,14 @@ fn sweeps<'a>(selection: &Selection<'a>) -> Result<Vec<(&'a SweepAnalysis, Vec<&
 impl<'a> Series<'a> {
     /// `simulated` has an entry for each of `runs`; `exact` reads the measure from a point of the curve.
     fn new(
+        selection: &Selection<'a>,
         sweep: &'a SweepAnalysis,
         runs: &[&RunAnalysis],
         simulated: impl Iterator<Item = Option<(f64, Option<f64>)>>,
         exact: impl Fn(&CurvePoint) -> Option<f64>,
     ) -> Self {
+        let shows_answers = !selection.request.hides_answers;
+        let exact = |point: &CurvePoint| exact(point).filter(|_| shows_answers);
         let point = |(run, measure): (&&RunAnalysis, Option<(f64, Option<f64>)>)| {
             Some(([run.run.parameter.as_ref()?.1, measure?.0], measure?.1))
         };
@@ -73,7 +77,7 @@ impl<'a> Series<'a> {
         let stretches = knots.split(|knot| !knot[1].is_finite()).filter(|stretch| stretch.len() > 1);
         let exact =
             stretches.flat_map(|stretch| smooth(stretch).into_iter().map(|[x, y]| [value(x), exp(y)]).chain([BREAK]));
-        Self { sweep, simulated, exact: exact.collect(), best }
+        Self { sweep, case: &selection.analysis.case, simulated, exact: exact.collect(), best }
     }
 
     fn heights(&self) -> impl Iterator<Item = f64> {
@@ -85,7 +89,7 @@ impl<'a> Series<'a> {
     }
 
     fn constant(&self) -> String {
-        name_to_unicode(&self.sweep.sweep.constant)
+        self.case.symbols.text(&self.sweep.sweep.constant)
     }
 
     fn best_text(&self, [value, _]: Point) -> String {
@@ -93,9 +97,13 @@ impl<'a> Series<'a> {
     }
 
     fn panel(&self, label: Option<&str>, y: Axis) -> Panel {
-        let (range, label) =
-            (extent(self.sweep.sweep.values.iter().copied()), label.map_or(self.constant(), Into::into));
+        let (settings, range) =
+            (self.case.axis(&self.sweep.sweep.constant), extent(self.sweep.sweep.values.iter().copied()));
+        let label = label.map(Into::into).or(settings.label).unwrap_or_else(|| self.constant());
         let x = match self.sweep.is_logarithmic {
+            is_logarithmic if let Some(range @ [low, _]) = settings.range => {
+                Axis::new(label, if is_logarithmic && low > 0.0 { Scale::Log } else { Scale::Linear }, range)
+            }
             true => Axis::new(label, Scale::Log, padded(range.map(ln), 0.04).map(exp)),
             false => Axis::new(label, Scale::Linear, padded(drawable(range), 0.04)),
         };
@@ -163,13 +171,13 @@ fn figure(selection: &Selection, all: &[Series], measure: &str, y: &Axis, remark
         caption += &format!(" The diamond marks the most efficient value, {}.", listed(bests));
     }
     let alt = alt_text(&opening, all.iter().map(|series| (title(series), series.describe())));
-    Figure { grid: Grid::wrap(all.iter().map(panel).collect()), caption, alt }
+    Figure::new(Grid::wrap(all.iter().map(panel).collect()), caption, alt)
 }
 
 pub fn acceptance(selection: &Selection) -> Result<Figure> {
     let series = |(sweep, runs): (_, Vec<&RunAnalysis>)| {
         let rates = runs.iter().map(|run| Some((run.acceptance_rate, run.mcse_acceptance_rate.clone().ok())));
-        Series::new(sweep, &runs, rates, |point| Some(point.acceptance_rate))
+        Series::new(selection, sweep, &runs, rates, |point| Some(point.acceptance_rate))
     };
     let all: Vec<Series> = sweeps(selection)?.into_iter().map(series).collect();
     Ok(figure(selection, &all, "Acceptance rate", &Axis::new("acceptance rate", Scale::Linear, [0.0, 1.03]), ""))
@@ -192,7 +200,7 @@ pub fn efficiency(selection: &Selection) -> Result<Figure> {
     let all: Vec<Series> = (sweeps.iter())
         .map(|(sweep, runs)| {
             let is_solved = positions(runs[0]) == [0];
-            Series::new(sweep, runs, runs.iter().map(measure), |point| {
+            Series::new(selection, sweep, runs, runs.iter().map(measure), |point| {
                 Some(1.0 / point.iat_bulk.filter(|_| is_solved)?)
             })
         })

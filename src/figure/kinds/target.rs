@@ -91,13 +91,13 @@ pub fn target(selection: &Selection) -> Result<Figure> {
         (true, 1) if subjects[0].integer => format!("The target's probabilities for {names}"),
         (true, 1) => format!("The target density of {names}"),
         (true, _) => format!("The target's marginal distribution of {names}"),
-        (false, 1) => format!("The target density of {names}, relative to its highest point"),
+        (false, 1) => format!("The target density of {names}, relative to the highest point shown"),
         (false, _) => {
             format!("The target density along {names}, with the other variables at the medians of their draws")
         }
     };
     let (caption, alt) = (format!("{opening}.{}", selection.omissions()), alt_text(&opening, findings));
-    Ok(Figure { grid: Grid::wrap(panels), caption, alt })
+    Ok(Figure::new(Grid::wrap(panels), caption, alt))
 }
 
 fn contour_figure(selection: &Selection, subjects: &[Subject]) -> Option<Figure> {
@@ -115,11 +115,16 @@ fn contour_figure(selection: &Selection, subjects: &[Subject]) -> Option<Figure>
     let grid = Grid::wrap(panels.collect::<Option<_>>()?).squared();
     let opening = format!("The joint density of {}, as contours", selection.variable_list());
     let findings = subjects.iter().map(|subject| {
-        let [low, high] = subject.bulk;
-        let [low, high] = [low, high].map(|end| number_within(end, high - low));
-        (selection.title(subject), format!("nearly all of the mass lies between {low} and {high}"))
+        let finding = match subject.target_with_values() {
+            Some(law) => format!("the target has {}", subject.middle(&|p| law.quantile(p))),
+            None => {
+                let [low, high] = value_range(subject, subjects);
+                format!("the axis runs from {} to {}", number_within(low, high - low), number_within(high, high - low))
+            }
+        };
+        (selection.title(subject), finding)
     });
-    Some(Figure { grid, caption: format!("{opening}.{}", selection.omissions()), alt: alt_text(&opening, findings) })
+    Some(Figure::new(grid, format!("{opening}.{}", selection.omissions()), alt_text(&opening, findings)))
 }
 
 /// Where no exact law is known: the formula itself along one variable, scaled to a peak of 1.
@@ -166,8 +171,21 @@ fn describe_peaks(curve: &[Point], subject: &Subject, range: [f64; 2]) -> String
         }
     }
     let level = curve.iter().filter(|point| point[1] > 0.0).all(|point| point[1] > 0.98 * top);
+    let zeros =
+        Vec::from_iter(curve.chunk_by(|a, b| (a[1] > 0.0) == (b[1] > 0.0)).filter(|points| points[0][1] == 0.0));
     let shape = match peaks.len() {
+        _ if zeros.first().is_some_and(|zero| zero.len() == curve.len()) => "it is 0".into(),
+        count if (count == 0 || level) && !zeros.is_empty() => {
+            let stretches = zeros.iter().map(|zero| match [zero[0][0], zero[zero.len() - 1][0]].map(show) {
+                [from, to] if from == to => format!("at {from}"),
+                [from, to] => format!("from {from} to {to}"),
+            });
+            format!("it is 0 {}, and level elsewhere", listed(stretches))
+        }
         count if count == 0 || level => "it is level".into(),
+        // Where it is, is one of the target's values.
+        1 if !subject.shows_answers => "it has one clear peak".into(),
+        count if !subject.shows_answers => format!("it has {count} clear peaks"),
         1 => format!("it is highest near {}", peaks[0]),
         count => format!("it has {count} peaks, near {}", listed(peaks)),
     };

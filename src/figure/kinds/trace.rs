@@ -31,13 +31,14 @@ pub fn burn_in_shade(subject: &Subject) -> Option<Layer> {
 pub fn trace(selection: &Selection) -> Result<Figure> {
     let selection = selection.for_panels();
     let subjects = selection.whole_chains()?;
-    let (mut panels, mut findings) = (Vec::new(), Vec::new());
+    let (mut panels, mut findings, mut is_cut) = (Vec::new(), Vec::new(), false);
     for subject in &subjects {
         let chains = subject.states.len();
         let traces: Vec<Vec<Point>> =
             subject.states.iter().take(MOST_SERIES).map(|states| envelope(states, subject.stride)).collect();
         let reach = extent(traces.iter().flatten().map(|point| point[1]));
         let y = subject.axis(selection.request.range.unwrap_or_else(|| padded(drawable(reach), 0.05)));
+        is_cut |= selection.request.range.is_some_and(|[low, high]| reach[0] < low || reach[1] > high);
         let lines = traces.into_iter().enumerate().map(|(chain, points)| {
             let colour = series_colour(chain).with_opacity(if chains > 1 { 70 } else { 100 });
             Mark::Trace(points, colour).named(chain_name(chain, chains))
@@ -55,7 +56,8 @@ pub fn trace(selection: &Selection) -> Result<Figure> {
         panels.iter().zip(&subjects).any(|(other, kin)| kin.is_kin(subject) && other.y != panel.y)
     };
     let scales = if panels.iter().zip(&subjects).any(differs) { " The vertical scales differ." } else { "" };
-    let remarks = format!("{scales}{}", chains_left_out(&subjects));
+    let cut = if is_cut { " Some states lie outside the range shown." } else { "" };
+    let remarks = format!("{scales}{cut}{}", chains_left_out(&subjects));
     Ok(selection.figure(selection.stack(panels), &opening, &remarks, &subjects, findings))
 }
 
@@ -65,6 +67,10 @@ fn describe(subject: &Subject, [low, high]: [f64; 2]) -> String {
     let starts = listed(subject.states.iter().take(MOST_SERIES).map(|states| show(states[0])));
     match subject.states.len() {
         _ if low > high => NOT_FINITE.into(),
+        // What is left out may go further.
+        chains if subject.stride > 1 || chains > MOST_SERIES => {
+            format!("the states shown start at {starts} and lie between {from} and {to}, over {steps} steps")
+        }
         _ if low == high => format!("the value stays at {from} for all {steps} steps"),
         1 => format!("the chain starts at {starts} and moves between {from} and {to} in {steps} steps"),
         _ => format!("the chains start at {starts} and move between {from} and {to} in {steps} steps"),

@@ -5,7 +5,7 @@
 use roxmltree::Node;
 
 use super::{array, sequence, string};
-use crate::document::tree::Formula;
+use crate::document::tree::{APPLY_FUNCTION, Formula};
 use crate::error::{Error, Result};
 use crate::handout::mathml::{children, pieces, text};
 
@@ -48,6 +48,13 @@ fn all(nodes: &[Node]) -> Code {
 fn element(node: Node) -> Code {
     let parts = children(node);
     let code = match (node.tag_name().name(), &parts[..]) {
+        ("mi", _) if is_applied(node) => format!("math.op({})", string(&text(node))),
+        // Typst puts its own thin space before a function's name.
+        ("mspace", _)
+            if node.attribute("width") == Some("0.1667em") && node.next_sibling().is_some_and(is_application) =>
+        {
+            "[]".into()
+        }
         ("mi", _) => identifier(node),
         ("mn", _) => format!("[#{}]", string(&text(node))),
         ("mo", _) => operator(node),
@@ -92,6 +99,17 @@ fn element(node: Node) -> Code {
     Ok(format!("math.{size}({code})"))
 }
 
+/// Whether a node is a function's name with its argument.
+fn is_application(node: Node) -> bool {
+    children(node).get(1).is_some_and(|&sign| sign.has_tag_name("mo") && text(sign).starts_with(APPLY_FUNCTION))
+}
+
+/// Whether an identifier is the name in an application, perhaps with scripts.
+fn is_applied(name: Node) -> bool {
+    let is_first = |node: &Node| node.prev_siblings().skip(1).all(|before| before.has_tag_name("mspace"));
+    name.ancestors().take_while(is_first).take(3).filter_map(|node| node.parent()).any(is_application)
+}
+
 fn symbol(text: &str) -> String {
     // The first variation selector asks for the calligraphic letters, which are the font's default.
     format!("sign({})", string(&text.replace('\u{fe00}', "")))
@@ -112,7 +130,7 @@ fn identifier(node: Node) -> String {
 
 fn operator(node: Node) -> String {
     let name = text(node);
-    if name == NO_DELIMITER || name.is_empty() {
+    if name.chars().all(|sign| matches!(sign, APPLY_FUNCTION..='\u{2063}')) {
         return "[]".into();
     }
     if name.starts_with(|c: char| c.is_alphabetic())

@@ -4,6 +4,7 @@ use super::{array, math, sequence, string};
 use crate::document::tree::{Alignment, Block, Formula, Image, Inline, Origin, Style, Table, Target, labelled, plain};
 use crate::document::{Audience, Paper};
 use crate::error::{Faults, Result};
+use crate::handout::mathml::is_long;
 use crate::handout::sheet::{Sheet, is_table_note, rigid_columns};
 
 /// A Typst program in which each formula and image has a line to itself, headed by its index in `origins`.
@@ -81,7 +82,7 @@ impl Writer<'_> {
             Block::Table(table) => self.table(table),
             Block::Rule => "line(length:100%,stroke:0.4pt)".into(),
             Block::Contents => format!("contents(titled:{})", Sheet::titles_contents(previous)),
-            Block::Figure { number, image, caption } => {
+            Block::Figure { number, image, caption, .. } => {
                 format!("plate({},{},{})", string(number), self.image(image), self.inlines(caption))
             }
             Block::Exercise { number, blocks } => {
@@ -91,7 +92,7 @@ impl Writer<'_> {
             Block::Solution { number, blocks } => {
                 format!("worked({})", self.blocks(&labelled("Solution", number, blocks)))
             }
-            Block::SolutionsOnly(blocks) => self.blocks(blocks),
+            Block::SolutionsOnly(blocks) | Block::StudentsOnly(blocks) => self.blocks(blocks),
         }
     }
 
@@ -115,6 +116,7 @@ impl Writer<'_> {
         match inline {
             Inline::Text(text) => string(text),
             Inline::Code(code) => format!("raw({})", string(code)),
+            Inline::Math(formula) if is_long(formula) => self.formula("inline-math.with(long:true)", formula),
             Inline::Math(formula) => self.formula("inline-math", formula),
             Inline::Styled(style, inner) => {
                 let function = match style {

@@ -130,7 +130,19 @@
 
 #let sign(character) = [#symbol(character)]
 
-#let inline-math(alt: none, tag: "", pieces) = math.equation(alt: alt, pieces.join(default: []) + if tag != "" { h(1em) + tag })
+// Typst breaks a formula in a line only at its signs. A long one is set piece by piece, and a piece that no line could
+// hold is scaled.
+#let inline-math(alt: none, tag: "", long: false, pieces) = {
+  let end = if tag != "" { h(1em) + tag }
+  if not long { return math.equation(alt: alt, pieces.join(default: []) + end) }
+  for (i, piece) in pieces.enumerate() {
+    // An empty atom makes a sign at the start binary.
+    let lead = if i > 0 { math.class("normal", box()) }
+    let equation = math.equation(alt: if i == 0 { alt } else { "" }, lead + piece + if i + 1 == pieces.len() { end })
+    context if measure(equation).width > 145mm { box(fit(equation, 145mm)) } else { equation }
+    if i + 1 < pieces.len() { sym.zws }
+  }
+}
 
 // A formula too wide for the page is broken before its signs, and scaled if that is not enough.
 #let display-math(alt: none, tag: "", pieces) = block(spacing: 1.15em, width: 100%, breakable: false, layout(room => block(width: 100%, {

@@ -7,9 +7,11 @@ permissions:
   contents: read
 
 env:
-  # The version that built `output/`.
+  # The address of mhreport's Git repository.
+  MHREPORT_SOURCE: "@SOURCE@"
+  # The version that built `output/`. With no commit, the repository's latest must have this version.
   MHREPORT_VERSION: "@VERSION@"
-  RUSTUP_TOOLCHAIN: "1.100"
+  MHREPORT_COMMIT: "@COMMIT@"
 
 jobs:
   check:
@@ -22,14 +24,14 @@ jobs:
         id: cache
         with:
           path: ~/.cargo/bin/mhreport
-          key: mhreport-${{ env.MHREPORT_VERSION }}-${{ runner.os }}
-      - name: Install Rust
-        if: steps.cache.outputs.cache-hit != 'true'
-        run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+          key: mhreport-${{ runner.os }}-${{ hashFiles('.github/workflows/check.yml') }}
       - name: Install mhreport
         if: steps.cache.outputs.cache-hit != 'true'
-        # To install from a Git repository instead of the registry, add `--git URL`.
-        run: cargo install mhreport --version "$MHREPORT_VERSION" --locked
+        run: |
+          : "${MHREPORT_SOURCE:?set it in .github/workflows/check.yml to the address of the Git repository of mhreport}"
+          rustc --version | grep --quiet --fixed-strings "rustc @RUST@." || rustup default "@RUST@"
+          cargo install --locked --git "$MHREPORT_SOURCE" ${MHREPORT_COMMIT:+--rev "$MHREPORT_COMMIT"} \
+            --version "$MHREPORT_VERSION" mhreport
       - run: mhreport check --diff diff
       - uses: actions/upload-artifact@v7
         if: failure()

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::document::escape;
-use crate::formula::name_to_tex;
+use crate::formula::Symbols;
 use crate::numerals::significant;
 use crate::report::context::text;
 use crate::report::typeset::number_to_tex;
@@ -11,13 +11,14 @@ use crate::report::typeset::number_to_tex;
 /// A name in the type used for code, unless it has signs that a code span in a table cannot hold.
 pub fn code(name: &str) -> String {
     let is_plain = !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || " _-./[]".contains(c));
-    if is_plain { format!("`{name}`") } else { escape(name) }
+    // Single backticks around "r 1" would be R Markdown's inline code.
+    if is_plain { format!("``{name}``") } else { escape(name) }
 }
 
-/// The constant that a run sweeps and its value, as TeX.
-fn parameter(run: &Value) -> Option<(String, String)> {
+/// The constant that a run sweeps and its value, the latter as TeX.
+fn parameter(run: &Value) -> Option<(&str, String)> {
     let (constant, value) = run["parameters"].as_object()?.iter().next()?;
-    Some((name_to_tex(constant), number_to_tex(&significant(value.as_f64()?, 7))))
+    Some((constant, number_to_tex(&significant(value.as_f64()?, 7))))
 }
 
 /// The name of a run's sweep, or its own if it has none.
@@ -27,14 +28,15 @@ pub fn sweep_name(run: &Value) -> &str {
 }
 
 /// One run, or several of one sweep.
-fn sweep_label(runs: &[&Value]) -> String {
+fn sweep_label(runs: &[&Value], symbols: &Symbols) -> String {
     let values: Vec<String> = runs.iter().filter_map(|run| Some(parameter(run)?.1)).collect();
-    let at = parameter(runs[0]).map(|(constant, _)| format!(" at ${constant} = {}$", values.join(r",\ ")));
+    let at =
+        parameter(runs[0]).map(|(constant, _)| format!(" at ${} = {}$", symbols.tex(constant), values.join(r",\ ")));
     code(sweep_name(runs[0])) + &at.unwrap_or_default()
 }
 
-pub fn label(run: &Value) -> String {
-    sweep_label(&[run])
+pub fn label(run: &Value, symbols: &Symbols) -> String {
+    sweep_label(&[run], symbols)
 }
 
 pub fn verdict(run: &Value) -> String {
@@ -42,30 +44,36 @@ pub fn verdict(run: &Value) -> String {
 }
 
 /// A list with a line for each stretch of runs that share a verdict and its reason.
-pub fn verdicts(runs: &[&Value]) -> String {
+pub fn verdicts(runs: &[&Value], symbols: &Symbols) -> String {
     let line = |alike: &[&Value]| {
-        let labels: Vec<String> = alike.chunk_by(|a, b| sweep_name(a) == sweep_name(b)).map(sweep_label).collect();
+        let labels: Vec<String> =
+            alike.chunk_by(|a, b| sweep_name(a) == sweep_name(b)).map(|runs| sweep_label(runs, symbols)).collect();
         format!("- {}: **{}**. {}\n", labels.join(", "), verdict(alike[0]), escape(text(&alike[0]["verdict_reason"])))
     };
     format!("\n\n{}\n", runs.chunk_by(|a, b| a["verdict_reason"] == b["verdict_reason"]).map(line).collect::<String>())
 }
 
 /// The column that names a table's runs: by the swept value alone, if they are all of one sweep.
-pub struct RunColumn {
+pub struct RunColumn<'s> {
     pub heading: String,
+    symbols: &'s Symbols,
     is_one_sweep: bool,
 }
 
-impl RunColumn {
-    pub fn new<'a>(mut runs: impl Iterator<Item = &'a Value>) -> Self {
+impl<'s> RunColumn<'s> {
+    pub fn new<'a>(mut runs: impl Iterator<Item = &'a Value>, symbols: &'s Symbols) -> Self {
         let first = runs.next().filter(|first| runs.all(|run| sweep_name(run) == sweep_name(first)));
         match first.and_then(parameter) {
-            Some((constant, _)) => Self { heading: format!("${constant}$"), is_one_sweep: true },
-            None => Self { heading: "run".into(), is_one_sweep: false },
+            Some((constant, _)) => {
+                Self { heading: format!("${}$", symbols.tex(constant)), symbols, is_one_sweep: true }
+            }
+            None => Self { heading: "run".into(), symbols, is_one_sweep: false },
         }
     }
 
     pub fn cell(&self, run: &Value) -> String {
-        parameter(run).filter(|_| self.is_one_sweep).map_or_else(|| label(run), |(_, value)| format!("${value}$"))
+        parameter(run)
+            .filter(|_| self.is_one_sweep)
+            .map_or_else(|| label(run, self.symbols), |(_, value)| format!("${value}$"))
     }
 }

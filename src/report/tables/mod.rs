@@ -12,11 +12,12 @@ use serde_json::Value;
 pub use labels::{code, verdicts};
 pub use summary::summary;
 
+use super::for_students::{Answers, by_edition, without_answers};
 use super::functions::Scope;
 use super::lookup::{Cell, at, cell};
 use crate::analysis::RunAnalysis;
 use crate::error::{self, Error, Result};
-use crate::formula::{Definition, name_to_tex};
+use crate::formula::Definition;
 use crate::math::square;
 use crate::numerals::{count, padded, significant, to_place};
 use labels::{RunColumn, verdict};
@@ -31,6 +32,8 @@ pub struct Request {
     variable: Option<String>,
     variables: Option<Vec<String>>,
     first: Option<usize>,
+    #[serde(default)]
+    answers: Answers,
 }
 
 /// A run, and one of its quantities.
@@ -47,58 +50,57 @@ struct Chosen<'a> {
     runs: Vec<Row<'a>>,
     /// One for each chosen quantity of each run.
     quantities: Vec<Row<'a>>,
-    names: RunColumn,
+    names_variables: bool,
+    names: RunColumn<'a>,
     first: Option<usize>,
 }
 
-type Write = fn(&Chosen) -> Result<String>;
+struct Kind {
+    name: &'static str,
+    write: fn(&Chosen) -> Result<String>,
+    /// Its arguments besides `answers`.
+    takes: &'static [&'static str],
+}
 
-const KINDS: [(&str, Write); 9] = [
-    ("data", data),
-    ("settings", settings::settings),
-    ("results", results),
-    ("comparison", comparison),
-    ("variables", variables),
-    ("diagnostics", diagnostics),
-    ("efficiency", efficiency),
-    ("correlations", correlations),
-    ("steps", steps::steps),
+const OF_VARIABLES: &[&str] = &["run", "variable"];
+
+const KINDS: [Kind; 9] = [
+    Kind { name: "data", write: data, takes: &[] },
+    Kind { name: "settings", write: settings::settings, takes: &["run"] },
+    Kind { name: "results", write: results, takes: OF_VARIABLES },
+    Kind { name: "comparison", write: comparison, takes: OF_VARIABLES },
+    Kind { name: "variables", write: variables, takes: OF_VARIABLES },
+    Kind { name: "diagnostics", write: diagnostics, takes: OF_VARIABLES },
+    Kind { name: "efficiency", write: efficiency, takes: OF_VARIABLES },
+    Kind { name: "correlations", write: correlations, takes: OF_VARIABLES },
+    Kind { name: "steps", write: steps::steps, takes: &["run", "first"] },
 ];
 
 pub fn table(scope: &Scope, request: Request) -> Result<String> {
     let unknown = || {
         Error::new(format!("there is no kind of table called `{}`", request.kind))
-            .suggest(&request.kind, KINDS.map(|kind| kind.0))
+            .suggest(&request.kind, KINDS.map(|kind| kind.name))
     };
-    let (_, write) = KINDS.iter().find(|kind| kind.0 == request.kind).ok_or_else(unknown)?;
+    let kind = KINDS.iter().find(|kind| kind.name == request.kind).ok_or_else(unknown)?;
     let both = |one: Option<String>, more: Option<Vec<String>>| -> Vec<String> {
         one.into_iter().chain(more.into_iter().flatten()).collect()
     };
-    let names = both(request.variable, request.variables);
-    let runs = scope.analysis.select(&both(request.run, request.runs))?;
-    let column = RunColumn::new(runs.iter().map(|run| scope.record(run)));
-    if request.first.is_some() && request.kind != "steps" {
-        return Err(Error::new(format!("a table of kind `{}` has no use for `first`", request.kind)));
+    let (runs, variables) = (both(request.run, request.runs), both(request.variable, request.variables));
+    let given = [("run", !runs.is_empty()), ("variable", !variables.is_empty()), ("first", request.first.is_some())];
+    if let Some((name, _)) = given.iter().find(|(name, is_given)| *is_given && !kind.takes.contains(name)) {
+        return Err(Error::new(format!("a table of kind `{}` has no use for `{name}`", kind.name)).hint("leave it out"));
     }
-    let mut chosen = Chosen { scope, runs: Vec::new(), quantities: Vec::new(), names: column, first: request.first };
-    for analysis in runs {
-        let positions = match &names[..] {
-            [] => (0..analysis.quantities.len()).collect(),
-            names => error::all(names.iter().map(|name| analysis.quantity_position(name)))?,
-        };
-        let record = scope.record(analysis);
-        let row = |&position: &usize| Row { analysis, record, variable: &analysis.quantities[position].name };
-        chosen.runs.push(row(&positions[0]));
-        chosen.quantities.extend(positions.iter().map(row));
+    let runs = scope.analysis.select(&runs)?;
+    let write = |records: Vec<&Value>| (kind.write)(&Chosen::new(scope, &runs, records, &variables, request.first)?);
+    let whole = write(runs.iter().map(|run| scope.record(run)).collect())?;
+    if request.answers == Answers::Both {
+        return Ok(whole);
     }
-    write(&chosen)
+    let records: Vec<Value> = runs.iter().map(|run| without_answers(scope.record(run))).collect();
+    Ok(by_edition(&write(records.iter().collect())?, &whole))
 }
 
 impl Row<'_> {
-    fn symbol(&self) -> String {
-        format!("${}$", name_to_tex(self.variable))
-    }
-
     fn simulated(&self, key: &str) -> Cell {
         cell(self.record, &["variables", self.variable, key])
     }
@@ -126,7 +128,48 @@ impl Row<'_> {
     }
 }
 
-impl Chosen<'_> {
+impl<'a> Chosen<'a> {
+    /// `records` has the results of each of `runs`. No `variables` means all.
+    fn new(
+        scope: &'a Scope,
+        runs: &[&'a RunAnalysis],
+        records: Vec<&'a Value>,
+        variables: &[String],
+        first: Option<usize>,
+    ) -> Result<Self> {
+        let names = RunColumn::new(records.iter().copied(), &scope.analysis.case.symbols);
+        let names_variables = !variables.is_empty();
+        let mut chosen = Self { scope, runs: Vec::new(), quantities: Vec::new(), names_variables, names, first };
+        for (&analysis, record) in runs.iter().zip(records) {
+            let positions = match variables {
+                [] => (0..analysis.quantities.len()).collect(),
+                names => error::all(names.iter().map(|name| analysis.quantity_positions(name)))?.concat(),
+            };
+            let row = |&position: &usize| Row { analysis, record, variable: &analysis.quantities[position].name };
+            chosen.runs.push(row(&positions[0]));
+            chosen.quantities.extend(positions.iter().map(row));
+        }
+        Ok(chosen)
+    }
+
+    fn symbol(&self, variable: &str) -> String {
+        format!("${}$", self.scope.analysis.case.symbols.tex(variable))
+    }
+
+    /// The lines of a table that shows each run's first variable, unless others are named.
+    fn leading(&self) -> &[Row<'a>] {
+        if self.names_variables { &self.quantities } else { &self.runs }
+    }
+
+    /// A column's heading, with the variable that it is about if the lines do not say and there are others.
+    fn about_variable(&self, heading: &str) -> String {
+        let has_others = self.runs.iter().any(|row| row.analysis.quantities.len() > 1);
+        match self.leading().len() == self.runs.len() && has_others {
+            true => format!("{heading} of {}", self.symbol(self.runs[0].variable)),
+            false => heading.into(),
+        }
+    }
+
     /// The first columns of a table with a line for each quantity: those that tell its lines apart.
     fn by_quantity(&self) -> Table<'_, Row<'_>> {
         let table = Table::new(&self.quantities);
@@ -135,18 +178,26 @@ impl Chosen<'_> {
         } else {
             table
         };
-        if self.runs.len() > 1 && self.quantities.len() == self.runs.len() {
+        let has_one_quantity = self.runs.iter().all(|row| row.analysis.quantities.len() == 1);
+        if self.runs.len() > 1 && has_one_quantity {
             table
         } else {
-            table.words("variable", Row::symbol)
+            table.words("variable", |row| self.symbol(row.variable))
         }
     }
 
     fn with_acceptance(&self) -> Table<'_, Row<'_>> {
-        Table::new(&self.runs)
-            .words(&self.names.heading, |row| self.names.cell(row.record))
-            .numbers("acceptance rate", |row| cell(row.record, &["acceptance_rate"]))
-            .beside("exact", |row| cell(row.record, &["exact", "acceptance_rate"]))
+        let rows = self.leading();
+        let table = Table::new(rows)
+            .groups(&self.names.heading, |row| self.names.cell(row.record))
+            .numbers("acceptance rate", |row| self.once_a_run(row, cell(row.record, &["acceptance_rate"])))
+            .beside("exact", |row| self.once_a_run(row, cell(row.record, &["exact", "acceptance_rate"])));
+        if rows.len() > self.runs.len() { table.words("variable", |row| self.symbol(row.variable)) } else { table }
+    }
+
+    /// What holds for a whole run stands on its first line only.
+    fn once_a_run<T: Default>(&self, row: &Row, value: T) -> T {
+        if row.variable == self.runs[0].variable || !self.names_variables { value } else { T::default() }
     }
 
     fn only_run(&self) -> Result<Row<'_>> {
@@ -178,32 +229,38 @@ fn data(chosen: &Chosen) -> Result<String> {
 }
 
 fn results(chosen: &Chosen) -> Result<String> {
-    let first = chosen.runs[0];
     let is_solved = chosen.runs.iter().any(|row| row.analysis.kernel.law.is_ok());
     let section = if is_solved { "exact" } else { "target" };
+    let mean = match chosen.leading().len() == chosen.runs.len() {
+        true => format!("mean of {}", chosen.symbol(chosen.runs[0].variable)),
+        false => "mean".into(),
+    };
     let table = chosen
         .with_acceptance()
-        .numbers(&format!("mean of {}", first.symbol()), |row| row.simulated("mean"))
+        .numbers(&mean, |row| row.simulated("mean"))
         .beside(section, |row| row.computed(section, "mean"))
-        .numbers("bulk ESS", |row| row.simulated("ess_bulk"));
-    Ok(table.words("verdict", |row| verdict(row.record)).markdown())
+        .numbers(&chosen.about_variable("bulk ESS"), |row| row.simulated("ess_bulk"));
+    Ok(table.words("verdict", |row| chosen.once_a_run(row, verdict(row.record))).markdown())
 }
 
 fn comparison(chosen: &Chosen) -> Result<String> {
     let mut lines: Vec<(String, String, [Cell; 3])> = Vec::new();
-    for row in &chosen.runs {
+    for row in chosen.leading() {
         let mut add = |name: String, cells| lines.push((chosen.names.cell(row.record), name, cells));
-        let acceptance =
-            [cell(row.record, &["acceptance_rate"]), cell(row.record, &["exact", "acceptance_rate"]), Cell::default()];
-        add("acceptance rate".into(), acceptance);
+        if chosen.once_a_run(row, true) {
+            let [seen, exact] =
+                [&["acceptance_rate"][..], &["exact", "acceptance_rate"]].map(|path| cell(row.record, path));
+            add("acceptance rate".into(), [seen, exact, Cell::default()]);
+        }
+        let symbol = chosen.symbol(row.variable);
         for (key, name) in [("mean", "mean"), ("sd", "standard deviation"), ("median", "median")] {
             add(
-                format!("{name} of {}", row.symbol()),
+                format!("{name} of {symbol}"),
                 [row.simulated(key), row.computed("exact", key), row.computed("target", key)],
             );
         }
         add(
-            format!("autocorrelation time of {}", row.symbol()),
+            format!("autocorrelation time of {symbol}"),
             [row.autocorrelation_time(), row.computed("exact", "iat"), Cell::default()],
         );
         add(
@@ -252,9 +309,9 @@ fn diagnostics(chosen: &Chosen) -> Result<String> {
 fn efficiency(chosen: &Chosen) -> Result<String> {
     let table = chosen
         .with_acceptance()
-        .numbers("autocorrelation time of ranks", Row::draws_per_effective_draw)
+        .numbers(&chosen.about_variable("autocorrelation time of ranks"), Row::draws_per_effective_draw)
         .beside("exact", |row| row.computed("exact", "iat_bulk"));
-    Ok(table.words("verdict", |row| verdict(row.record)).markdown())
+    Ok(table.words("verdict", |row| chosen.once_a_run(row, verdict(row.record))).markdown())
 }
 
 fn correlations(chosen: &Chosen) -> Result<String> {
@@ -264,9 +321,9 @@ fn correlations(chosen: &Chosen) -> Result<String> {
     if shown.len() < 2 {
         return Err(Error::new("a table of correlations needs two variables or more"));
     }
-    let mut table = Table::new(&shown[1..]).words("correlation", Row::symbol);
+    let mut table = Table::new(&shown[1..]).words("correlation", |row| chosen.symbol(row.variable));
     for (position, column) in shown.iter().enumerate() {
-        table = table.numbers(&column.symbol(), |row| {
+        table = table.numbers(&chosen.symbol(column.variable), |row| {
             let paths =
                 [["correlations", column.variable, row.variable], ["correlations", row.variable, column.variable]];
             let is_below = shown[position + 1..].iter().any(|later| later.variable == row.variable);
@@ -288,7 +345,7 @@ mod tests {
     fn the_manual_lists_every_kind() {
         let manual = include_str!("../../../docs/templates.md");
         assert_eq!(
-            super::KINDS.iter().find(|(name, _)| !manual.contains(&format!("| `{name}` |"))).map(|one| one.0),
+            super::KINDS.iter().map(|kind| kind.name).find(|name| !manual.contains(&format!("| `{name}` |"))),
             None
         );
     }

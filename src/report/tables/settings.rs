@@ -15,7 +15,7 @@ pub fn settings(chosen: &Chosen) -> Result<String> {
     let blocks: Vec<&[Row]> =
         chosen.runs.chunk_by(|a, b| std::sync::Arc::ptr_eq(&a.analysis.run.sampler, &b.analysis.run.sampler)).collect();
     let name = |rows: &&[Row]| match rows {
-        [row] => label(row.record),
+        [row] => label(row.record, &case.symbols),
         _ => code(sweep_name(rows[0].record)),
     };
     let lines = |parts: Vec<String>| parts.iter().map(|part| format!("${part}$")).collect::<Vec<_>>().join("<br>");
@@ -35,7 +35,7 @@ pub fn settings(chosen: &Chosen) -> Result<String> {
     let burn_in = |rows: &&[Row]| {
         let lengths = || rows.iter().map(|row| row.analysis.burn_in);
         let [least, most] = [lengths().min(), lengths().max()].map(|length| count(length.unwrap_or(0)));
-        let note = rows.iter().find_map(|row| row.analysis.burn_in_note.clone().map(|note| (row, note)));
+        let note = rows.iter().find_map(|row| Some((row, row.record["notes"]["burn_in"].as_str()?.to_owned())));
         let note =
             note.map(|(row, note)| if least == most { note } else { format!("in {}, {note}", row.analysis.run.name) });
         Cell { text: Some(if least == most { least } else { format!("{least} to {most}") }), note }

@@ -4,9 +4,8 @@ use super::Chosen;
 use super::layout::Table;
 use crate::analysis::Step;
 use crate::error::{Error, Result};
-use crate::formula::name_to_tex;
 use crate::math::exp;
-use crate::numerals::{count, magnitude, padded, significant, to_place};
+use crate::numerals::{count, magnitude, padded, significant, to_place, with_own_digits};
 use crate::report::lookup::Cell;
 
 pub fn steps(chosen: &Chosen) -> Result<String> {
@@ -24,19 +23,22 @@ pub fn steps(chosen: &Chosen) -> Result<String> {
     let variables = analysis.variables();
     // Five digits of the chain's range let a reader reproduce the ratio.
     let place = |index: usize| match &variables[index].summary.sd {
-        _ if variables[index].integer => 0,
         Ok(sd) if *sd > 0.0 => magnitude(*sd) - 4,
         _ => -4,
+    };
+    let coordinate = |index: usize, value: f64| match variables[index].integer {
+        true => to_place(value, 0),
+        false => with_own_digits(value, place(index)),
     };
     let point = |step: &Step, point: &[f64]| {
         let shown = if variables.len() > MOST_COORDINATES { step.coordinates.clone() } else { 0..variables.len() };
         let mut numbers: Vec<String> =
-            shown.clone().take(MOST_COORDINATES).map(|index| to_place(point[index], place(index))).collect();
+            shown.clone().take(MOST_COORDINATES).map(|index| coordinate(index, point[index])).collect();
         numbers.extend((shown.len() > MOST_COORDINATES).then(|| "…".into()));
         Cell::from(if shown.len() > 1 { format!("({})", numbers.join(", ")) } else { numbers.concat() })
     };
     let updated = |step: &Step| {
-        if updates > 1 { format!("${}$", name_to_tex(&variables[step.coordinates.start].name)) } else { String::new() }
+        if updates > 1 { chosen.symbol(&variables[step.coordinates.start].name) } else { String::new() }
     };
     let ratio = |step: &Step| match exp(step.decision.log_ratio) {
         ratio if (0.001..1_000.0).contains(&ratio) => padded(ratio, 4),

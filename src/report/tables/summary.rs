@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::labels::{label, verdict};
 use super::layout::Table;
 use crate::document::anchor;
+use crate::formula::Symbols;
 use crate::report::context::{items, text};
 use crate::report::lookup::cell;
 
@@ -22,7 +23,7 @@ pub fn summary(results: &[Value]) -> String {
     };
     Table::new(&rows)
         .groups("chapter", |row| row.0.clone())
-        .words("run", |row| label(row.1))
+        .words("run", |row| label(row.1, &Symbols::default()))
         .numbers("draws", |row| cell(row.1, &["draws"]))
         .numbers("acceptance rate", |row| cell(row.1, &["acceptance_rate"]))
         .beside("exact", |row| cell(row.1, &["exact", "acceptance_rate"]))

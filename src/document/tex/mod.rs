@@ -1,22 +1,31 @@
 //! TeX formulas, checked and turned into the MathML that both handout formats are set from.
 
-use std::sync::LazyLock;
+mod converter;
+mod rows;
+mod tokens;
+mod values;
 
-use math_core::{LatexToMathML, MathCoreConfig, MathDisplay};
+use math_core::MathDisplay;
 
-use super::tree::Origin;
+use self::converter::{BOX_COLOUR, CONVERTER, synonym};
+pub(super) use self::rows::spacing_length;
+use self::tokens::placed_tokens;
+pub(super) use self::tokens::{is_command, tokens};
+pub(super) use self::values::joined;
+use super::origin::Origin;
 use crate::error::{Error, Result};
 
-/// MathML Core has no element for a box. `\boxed` sets this colour, which is then swapped for a border.
-const BOX_COLOUR: &str = "color:#010203;";
 const BOX_STYLE: &str = "border:0.05em solid;padding:0.25em;";
 
-/// Everyday commands that math-core lacks.
-const MACROS: [(&str, &str); 3] = [
-    ("boxed", r"{{\color[RGB]{1,2,3} #1}}"),
-    ("textcolor", r"{\color{#1} #2}"),
-    ("substack", r"\begin{subarray}{c} #1 \end{subarray}"),
-];
+/// What stands between a function's name and its argument.
+pub const APPLY_FUNCTION: char = '\u{2061}';
+
+/// Signs that math-core writes under HTML's names, which XML lacks.
+const INVISIBLE: [(&str, char); 2] = [("&ApplyFunction;", APPLY_FUNCTION), ("&InvisibleTimes;", '\u{2062}')];
+
+/// A definition would hold in its own formula only, and leave the others with another meaning.
+const DEFINITIONS: [&str; 7] =
+    [r"\newcommand", r"\renewcommand", r"\providecommand", r"\def", r"\gdef", r"\let", r"\DeclareMathOperator"];
 
 /// Environments and what is set in their place. GitHub numbers no equation, so neither do the handouts.
 const ENVIRONMENTS: [(&str, &str); 6] = [
@@ -28,16 +37,13 @@ const ENVIRONMENTS: [(&str, &str); 6] = [
     ("{smallmatrix}", "{matrix}"),
 ];
 
-static CONVERTER: LazyLock<LatexToMathML> = LazyLock::new(|| {
-    let macros = MACROS.iter().map(|&(name, body)| (name.to_owned(), body.to_owned())).collect();
-    LatexToMathML::new(MathCoreConfig::default(), macros).expect("the macros are valid TeX")
-});
-
 /// A formula that can be typeset.
 #[derive(Clone, Debug)]
 pub struct Formula {
-    /// Its text is the TeX.
+    /// Its text is the TeX as it was written.
     pub origin: Origin,
+    /// The same, with an environment around any rows that had none.
+    pub tex: String,
     pub mathml: String,
 }
 
@@ -48,13 +54,17 @@ impl Formula {
         if depth(tex) > DEEPEST {
             return Err(origin.blame(refusal(&format!("it is nested more than {DEEPEST} deep"))));
         }
-        if !display && tokens(tex).any(|token| token.starts_with('%') && !token.ends_with('\n')) {
+        if has_percent_sign(tex, display) {
             return Err(origin.blame(refusal("`%` starts a comment in TeX").hint(r"write `\%`")));
         }
         if has_markup_in_name(tex) {
             return Err(origin.blame(refusal("an operator's name cannot hold `<` or `&`")));
         }
-        let adapted = adapted(tex);
+        if let Some(command) = tokens(tex).find(|token| DEFINITIONS.contains(token)) {
+            return Err(origin.blame(refusal(&format!("`{command}` is not supported")).hint("write the command out")));
+        }
+        let whole = rows::in_environment(tex).map_err(|(span, error)| origin.blame_part(error, span))?;
+        let adapted = adapted(&whole);
         let mode = if display { MathDisplay::Block } else { MathDisplay::Inline };
         match CONVERTER.convert_with_local_state(&adapted, mode) {
             Ok(result) if result.warnings.has_any() => {
@@ -62,7 +72,9 @@ impl Formula {
                 Err(origin.blame(error))
             }
             Ok(result) if result.mathml.contains("<a ") => Err(origin.blame(refusal("a formula cannot hold a link"))),
-            Ok(result) => Ok(Self { mathml: result.mathml.replace(BOX_COLOUR, BOX_STYLE), origin }),
+            Ok(result) => {
+                Ok(Self { mathml: as_xml(&result.mathml.replace(BOX_COLOUR, BOX_STYLE)), tex: whole, origin })
+            }
             Err(fault) => {
                 let error = refusal(fault.error_message().trim_end_matches('.'));
                 let culprit = adapted.get(fault.0.clone()).filter(|culprit| !culprit.is_empty());
@@ -82,8 +94,15 @@ impl Formula {
     /// The formula's characters without its layout, for bookmarks and column widths.
     pub fn plain(&self) -> String {
         let text: String = self.mathml.split('<').filter_map(|piece| Some(piece.split_once('>')?.1)).collect();
-        text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+        text.replace(INVISIBLE.map(|(_, sign)| sign), "")
+            .replace("&lt;", "<")
+            .replace("&gt;", ">")
+            .replace("&amp;", "&")
     }
+}
+
+fn as_xml(mathml: &str) -> String {
+    INVISIBLE.iter().fold(mathml.to_owned(), |mathml, (name, sign)| mathml.replace(name, &sign.to_string()))
 }
 
 /// The parser recurses, so depth is bounded before it runs.
@@ -120,27 +139,22 @@ fn has_markup_in_name(tex: &str) -> bool {
 /// The same formula in the TeX that math-core reads.
 fn adapted(tex: &str) -> String {
     let mut adapted = String::new();
-    let mut remaining = tokens(tex).peekable();
-    let mut in_text = true;
-    while let Some(token) = remaining.next() {
+    let (mut in_text, mut skipped_to) = (true, 0);
+    for (offset, token) in placed_tokens(tex) {
+        if offset < skipped_to {
+            continue;
+        }
         adapted.push_str(match token {
-            r"\cr" => r"\\",
-            r"\mbox" | r"\hbox" => r"\text",
-            r"\mathbbm" | r"\mathds" => r"\mathbb",
-            r"\widetilde" => r"\tilde",
-            r"\pmb" => r"\boldsymbol",
-            r"\dotsc" => r"\ldots",
-            r"\dotsb" => r"\cdots",
             // The dollars of `\text{if $x > 0$}` end the text and take it up again.
             "$" => {
                 in_text = !in_text;
                 if in_text { r"\text{" } else { "}" }
             }
-            _ => token,
+            _ => synonym(token),
         });
         // Extra row spacing, as in `\\[2pt]`, would be printed.
-        if token == r"\\" && remaining.next_if_eq(&"[").is_some() {
-            remaining.find(|&token| token == "]");
+        if token == r"\\" {
+            skipped_to = offset + token.len() + spacing_length(&tex[offset + token.len()..]);
         }
     }
     // The braces of `1{,}000` take away the space after the comma.
@@ -163,20 +177,10 @@ fn abridged(tex: &str) -> String {
     if line.len() > LONGEST { format!("{}…", &line[..line.floor_char_boundary(LONGEST)]) } else { line }
 }
 
-/// Splits TeX into commands, comments with their line end, and single characters.
-pub(super) fn tokens(mut tex: &str) -> impl Iterator<Item = &str> + Clone {
-    std::iter::from_fn(move || {
-        let mut chars = tex.chars();
-        let length = match chars.next()? {
-            '\\' => match chars.clone().take_while(char::is_ascii_alphabetic).count() {
-                0 => 1 + chars.next().map_or(0, char::len_utf8),
-                letters => 1 + letters,
-            },
-            '%' => tex.find('\n').map_or(tex.len(), |end| end + 1),
-            other => other.len_utf8(),
-        };
-        let (token, rest) = tex.split_at(length);
-        tex = rest;
-        Some(token)
+/// Whether a `%` was meant as a sign: TeX would drop the rest of its line. A displayed formula may have comments.
+fn has_percent_sign(tex: &str, display: bool) -> bool {
+    placed_tokens(tex).filter(|(_, token)| token.starts_with('%')).any(|(offset, comment)| {
+        let follows_number = tex[..offset].ends_with(|last: char| last.is_ascii_digit()) && comment != "%\n";
+        follows_number || !(comment.ends_with('\n') || display && tex.contains('\n'))
     })
 }

@@ -2,13 +2,13 @@
 //! that this seed does not take.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use tera::Value;
 
-use super::functions::FUNCTIONS;
-use super::tags::{Kind, Token, hint_at_tex, tags};
-use crate::error::{Error, Faults, Result, Source};
+use super::tags::{Kind, Tag, Token};
+use super::{Template, braces};
+use crate::error::{Error, Faults, Result, nearest};
+use crate::report::functions::FUNCTIONS;
 
 const KEYWORDS: &str = "if elif else endif for in endfor set set_global endset and or not is true false True False none None \
     null break continue include endfilter endblock loop __tera_context";
@@ -21,6 +21,9 @@ const TERA_FUNCTIONS: [&str; 3] = ["range", "throw", "super"];
 const OTHER_FIELDS: &str =
     "index index0 first last length expect correlations correlation quantiles constant values runs best best_run value";
 
+/// A shorter name is as likely to be a letter of a formula.
+const SHORTEST_MISSPELT: usize = 2;
+
 /// What the templates of one page may refer to.
 struct Names<'a> {
     context: &'a Value,
@@ -32,40 +35,96 @@ struct Names<'a> {
     optional: Vec<Vec<&'a str>>,
 }
 
-pub fn check(templates: &[&Arc<Source>], context: &Value) -> Result<()> {
-    let tags: Vec<Vec<Vec<Token>>> = templates.iter().map(|template| checked_tags(&template.text)).collect();
+pub fn is_filter(name: &str) -> bool {
+    FILTERS.split_whitespace().any(|known| known == name)
+}
+
+fn functions() -> impl Iterator<Item = &'static str> {
+    FUNCTIONS.iter().map(|function| function.0).chain(TERA_FUNCTIONS)
+}
+
+pub fn is_function(name: &str) -> bool {
+    functions().any(|known| known == name)
+}
+
+/// The variables that a tag sets, loops with or takes as a component's arguments.
+pub fn declared(tag: Tag<'_>) -> Vec<&str> {
+    let arguments = tag.tokens.iter().skip(2).filter(|_| tag.is("component")).map(|token| token.text);
+    locals(&tag.tokens).chain(arguments).chain(tag.is("component").then_some("body")).collect()
+}
+
+fn locals<'a>(tag: &[Token<'a>]) -> impl Iterator<Item = &'a str> {
+    tag.iter().enumerate().flat_map(|(at, token)| {
+        let after = &tag[at + 1..];
+        let count = match token.text {
+            _ if token.kind != Kind::Name => 0,
+            "for" => after.iter().take_while(|next| !next.is("in")).count(),
+            "set" | "set_global" => 1,
+            _ => 0,
+        };
+        after.iter().take(count).map(|name| name.text)
+    })
+}
+
+pub fn check(templates: &[&Template], context: &Value) -> Result<()> {
+    let tags: Vec<Vec<&[Token]>> = templates.iter().map(|template| checked_tags(&template.tags)).collect();
     let mut names =
         Names { context, locals: BTreeSet::new(), fields: OTHER_FIELDS.split(' ').collect(), optional: Vec::new() };
     gather_keys(context, &mut names.fields);
     tags.iter().flatten().for_each(|tag| names.learn(tag));
     let mut faults = Faults::default();
-    for (template, tags) in templates.iter().zip(&tags) {
+    for (Template { source: template, tags: all_tags, modes }, tags) in templates.iter().zip(&tags) {
+        for (tag, &mode) in all_tags.iter().zip(modes) {
+            if let Some(error) = braces::ambiguity(&template.text, tag, mode) {
+                faults.push(error.at(&template.place(tag.span.start..tag.inside.start)));
+            }
+            for number in &tag.tokens {
+                faults.keep(check_number(number).map_err(|error| error.at(&template.place(number.span()))));
+            }
+        }
         let filters =
             tags.iter().flat_map(|tag| tag.array_windows()).filter(|[bar, _]| bar.is("|")).map(|[_, name]| name);
-        for filter in filters.filter(|filter| !FILTERS.split_whitespace().any(|known| filter.is(known))) {
+        for filter in filters.filter(|filter| !is_filter(filter.text)) {
             let error = Error::new(format!("there is no filter `{}`", filter.text)).at(&template.place(filter.span()));
             faults.push(error.suggest(filter.text, FILTERS.split_whitespace()));
         }
         for (path, after) in tags.iter().flat_map(|tag| paths(tag)) {
             if let Some((token, error, choices)) = names.fault(&path, after) {
-                let error = hint_at_tex(error.at(&template.place(token.span())), &template.text, token.span().start);
-                faults.push(error.suggest(token.text, choices));
+                let error = error.at(&template.place(token.span()));
+                faults.push(match nearest(token.text, choices.iter().copied()) {
+                    Some(_) if token.text.len() > SHORTEST_MISSPELT => error.suggest(token.text, choices),
+                    _ => braces::hint(error, &template.text, token.span().start).suggest(token.text, choices),
+                });
             }
         }
     }
     faults.finish()
 }
 
+/// Tera has only digits and a point.
+fn check_number(token: &Token) -> Result<()> {
+    let is_foreign = token.kind == Kind::Other && token.text.contains(['e', 'E', '_']);
+    match token.text.replace('_', "").parse::<f64>() {
+        Ok(value) if is_foreign && value.is_finite() => {
+            let plain = value.to_string();
+            let advice = if plain.len() < 16 { plain } else { format!("value(formula=\"{}\")", token.text) };
+            let error =
+                Error::new(format!("a template's numbers have only digits and a point, unlike `{}`", token.text));
+            Err(error.hint(format!("write `{advice}`")))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// A component has a scope and a syntax of its own, so its tags are left to tera.
-fn checked_tags(template: &str) -> Vec<Vec<Token<'_>>> {
+fn checked_tags<'t, 'a>(tags: &'t [Tag<'a>]) -> Vec<&'t [Token<'a>]> {
     let mut in_component = false;
-    let mut tags = tags(template);
-    tags.retain(|tag| {
+    let checked = tags.iter().map(|tag| &tag.tokens[..]).filter(|tag| {
         let starts = |word: &str| tag.first().is_some_and(|first| first.is(word));
         in_component = (in_component || starts("component")) && !starts("endcomponent");
         !in_component && !["endcomponent", "<", "block", "endblock", "extends"].into_iter().any(starts)
     });
-    tags
+    checked.collect()
 }
 
 fn gather_keys<'a>(value: &'a Value, keys: &mut BTreeSet<&'a str>) {
@@ -109,17 +168,10 @@ fn paths<'t, 'a>(tag: &'t [Token<'a>]) -> impl Iterator<Item = (Vec<Token<'a>>, 
 
 impl<'a> Names<'a> {
     fn learn(&mut self, tag: &[Token<'a>]) {
-        for (at, token) in tag.iter().enumerate() {
-            let after = tag[at + 1..].iter();
-            if token.is("for") {
-                self.locals.extend(after.take_while(|next| !next.is("in")).map(|name| name.text));
-            } else if token.is("set") || token.is("set_global") {
-                self.locals.extend(after.take(1).map(|name| name.text));
-            } else if token.kind == Kind::Text {
-                // It may be a key of a map that the template writes out.
-                self.fields.extend(after.take(1).filter(|next| next.is(":")).map(|_| token.text));
-            }
-        }
+        self.locals.extend(locals(tag));
+        // These may be the keys of a map that the template writes out.
+        let keys = tag.array_windows().filter(|[key, colon]| key.kind == Kind::Text && colon.is(":"));
+        self.fields.extend(keys.map(|[key, _]| key.text));
         for (path, after) in paths(tag) {
             let words: Vec<&str> = after.iter().take(3).map(|token| token.text).filter(|word| *word != "not").collect();
             if matches!(words[..], ["is", "defined" | "undefined", ..] | ["|", "default", ..] | ["?", ..]) {
@@ -132,9 +184,8 @@ impl<'a> Names<'a> {
     fn fault(&self, path: &[Token<'a>], after: &[Token]) -> Option<(Token<'a>, Error, Vec<&'a str>)> {
         let words: Vec<&str> = path.iter().map(|token| token.text).collect();
         if path.len() == 1 && after.first().is_some_and(|next| next.is("(")) {
-            let functions: Vec<&str> = FUNCTIONS.iter().map(|function| function.0).chain(TERA_FUNCTIONS).collect();
             let error = Error::new(format!("there is no function `{}`", words[0]));
-            return (!functions.contains(&words[0])).then_some((path[0], error, functions));
+            return (!is_function(words[0])).then(|| (path[0], error, functions().collect()));
         } else if self.optional.iter().any(|optional| words.starts_with(optional)) {
             return None;
         }

@@ -1,17 +1,24 @@
 //! A CSV file as named columns of numbers. What could be read in two ways is refused, with the cause.
 
+mod cell;
 mod column;
 mod rows;
+mod summary;
 
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use unicode_normalization::char::is_combining_mark;
 
 use crate::error::{Error, Result, Source};
-use column::{Cell, Column};
+use crate::numerals::count;
+use cell::Cell;
+pub use cell::Decimal;
+use column::{Clues, Column};
 use rows::{Row, Rows};
+use summary::Suspects;
 
-/// The most lines that a data file may have.
+/// The most rows of data, the header and empty rows aside.
 pub const MOST_ROWS: usize = 10_000_000;
 
 /// The columns of a data file.
@@ -21,12 +28,13 @@ pub struct Data {
 }
 
 impl Data {
-    /// Reads a table whose first row names its columns.
-    pub fn read(source: &Arc<Source>) -> Result<Self> {
-        if source.text.lines().nth(MOST_ROWS).is_some() {
-            return Err(Error::new(format!("`{}` has more than the limit of {MOST_ROWS} rows", source.path)));
+    /// Reads a table whose first row names its columns. With no `decimal` mark stated, the file has to show which it has.
+    pub fn read(source: &Arc<Source>, decimal: Option<Decimal>) -> Result<Self> {
+        let mut rows = Rows::new(source, decimal.is_some());
+        // Counting rows is quicker than reading them, and counting lines quicker still.
+        if source.text.lines().nth(MOST_ROWS + 1).is_some() && rows.restarted().has_more_than(MOST_ROWS + 1) {
+            return Err(Error::new(format!("`{}` has more than the limit of {} rows", source.path, count(MOST_ROWS))));
         }
-        let mut rows = Rows::new(source);
         let [mut header, mut row, mut next] = <[Row; 3]>::default();
         if !(rows.read(&mut header) && rows.read(&mut row)) {
             let error = Error::new("this file has no data").hint("write a row of column names, then the values");
@@ -35,10 +43,11 @@ impl Data {
         // R's `write.table` starts each row with its quoted name, and gives that column no heading.
         let row_names = usize::from(row.cells().count() == header.cells().count() + 1 && row.is_quoted(source));
         let headings: Vec<&str> = std::iter::repeat_n("", row_names).chain(header.cells()).collect();
-        check_header(source, &header, &headings)?;
+        check_header(source, rows.restarted(), &header, &headings)?;
 
         let named = headings.iter().rposition(|heading| !heading.is_empty()).map_or(0, |last| last + 1);
         let mut columns: Vec<Column> = headings.iter().map(|_| Column::default()).collect();
+        let (mut suspects, mut row_count) = (Suspects::new(headings.len()), 0);
         loop {
             if row.swallows_rows(rows.separator) {
                 return Err(Error::new("a quotation mark in this row is never closed").at(&row.place(source)));
@@ -46,21 +55,27 @@ impl Data {
             if row.cells().count() < named || row.cells().skip(headings.len()).any(|cell| !cell.is_empty()) {
                 return Err(ragged(source, &row, headings.len(), rows.separator));
             }
-            columns.iter_mut().zip(row.cells()).for_each(|(column, cell)| column.push(cell, &row));
+            for (position, (column, text)) in columns[..named].iter_mut().zip(row.cells()).enumerate() {
+                let cell = Cell::read(text);
+                column.push(text, cell, &row);
+                suspects.watch(position, text, cell, row_count, &row);
+            }
+            row_count += 1;
             if !rows.read(&mut next) {
                 break;
             }
             std::mem::swap(&mut row, &mut next);
         }
-        check_last_row(source, &row)?;
+        suspects.check(source, &columns[..named], &row, row_count)?;
 
-        let decimal_commas = columns.iter().any(Column::has_decimal_commas);
+        let is_proven = Decimal::ALL.map(|decimal| columns.iter().any(|column| column.proves(decimal)));
+        let clues = Clues { stated: decimal, is_proven, separator: (headings.len() > 1).then_some(rows.separator) };
         let mut named_columns = IndexMap::new();
         for (heading, column) in headings.into_iter().zip(columns) {
             let Some(name) = formula_name(heading) else { continue };
             let values = match named_columns.contains_key(&name) {
                 true => Err(Error::new(format!("two columns are named `{name}`")).at(&header.place(source))),
-                false => column.finish(source, heading, decimal_commas),
+                false => column.finish(source, heading, clues),
             };
             named_columns.insert(name, values);
         }
@@ -75,17 +90,19 @@ impl Data {
 
 /// A heading as a formula can write it: `body.mass` is `body_mass`, `dose (mg)` is `dose_mg` and `2020` is `x2020`.
 fn formula_name(heading: &str) -> Option<String> {
-    let words: Vec<&str> =
-        heading.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = heading
+        .split(|c: char| !(c.is_alphanumeric() || is_combining_mark(c) || c == '_'))
+        .filter(|word| !word.is_empty())
+        .collect();
     let prefix = if words.first()?.starts_with(char::is_numeric) { "x" } else { "" };
     Some(format!("{prefix}{}", words.join("_")))
 }
 
 /// Refuses a first row that is data or a title, judging by the first row below it that has a number.
-fn check_header(source: &Arc<Source>, header: &Row, headings: &[&str]) -> Result<()> {
+fn check_header(source: &Arc<Source>, rows: Rows, header: &Row, headings: &[&str]) -> Result<()> {
     const ROWS_SEARCHED: usize = 20;
     let kinds = |row: &Row| row.cells().map(Cell::read).collect::<Vec<_>>();
-    let below: Vec<Row> = Rows::new(source).skip(1).take(ROWS_SEARCHED).collect();
+    let below: Vec<Row> = rows.skip(1).take(ROWS_SEARCHED).collect();
     let Some(values) = below.iter().map(kinds).find(|cells| cells.iter().any(Cell::is_number)) else { return Ok(()) };
     let above_numbers = |cells: Vec<Cell>| -> Vec<Cell> {
         cells.into_iter().zip(&values).filter(|(_, value)| value.is_number()).map(|(cell, _)| cell).collect()
@@ -106,22 +123,13 @@ fn check_header(source: &Arc<Source>, header: &Row, headings: &[&str]) -> Result
     Ok(())
 }
 
-/// Refuses a spreadsheet's closing summary, which would pass for one more observation.
-fn check_last_row(source: &Arc<Source>, row: &Row) -> Result<()> {
-    const LABELS: [&str; 7] = ["total", "totals", "grand total", "subtotal", "sum", "mean", "average"];
-    match row.cells().find(|cell| LABELS.contains(&cell.trim_end_matches(':').to_lowercase().as_str())) {
-        Some(label) => Err(Error::new(format!("the last row is labelled `{label}`, so it seems to be a summary"))
-            .hint("remove it, or if it is an observation, move it up")
-            .at(&row.place(source))),
-        None => Ok(()),
-    }
-}
-
 fn ragged(source: &Arc<Source>, row: &Row, expected: usize, separator: u8) -> Error {
     let found = row.cells().count();
     let hint = match separator {
         _ if found < expected => "give every row a cell for each column, and remove any notes or totals",
-        b',' => "if the numbers have decimal commas, write `1.5` for `1,5` or separate the columns with `;`",
+        b',' => {
+            "if the numbers have decimal commas, separate the columns with `;`, or for one column set `decimal = \",\"`"
+        }
         _ => "name every column in the first row, and put text that holds the separator in double quotes",
     };
     Error::new(format!("this row has {found} cells, but the header has {expected}")).hint(hint).at(&row.place(source))
@@ -135,7 +143,11 @@ mod tests {
     use super::*;
 
     fn column(text: &str, name: &str) -> Result<Vec<f64>> {
-        let data = Data::read(&Source::new("data.csv", text))?;
+        column_with(text, name, None)
+    }
+
+    fn column_with(text: &str, name: &str, decimal: Option<Decimal>) -> Result<Vec<f64>> {
+        let data = Data::read(&Source::new("data.csv", text), decimal)?;
         let (_, values) = data.columns().find(|(column, _)| *column == name).expect(text);
         values.clone().map(|values| values.to_vec())
     }
@@ -167,6 +179,34 @@ mod tests {
     }
 
     #[test]
+    fn a_stated_decimal_mark_settles_the_doubt() {
+        let read = |text, decimal| column_with(text, "x", Some(decimal));
+        for text in ["x;y\n1.250;1\n2,5;2\n", "x\n1.250\n2,5\n", "x\n1 250,0\n2,500\n"] {
+            assert_eq!(read(text, Decimal::Comma), Ok(vec![1250.0, 2.5]), "{text}");
+        }
+        for text in ["x;y\n1,250;1\n2.500;2\n", "x,y\n\"1,250.0\",1\n2.5,2\n"] {
+            assert_eq!(read(text, Decimal::Point), Ok(vec![1250.0, 2.5]), "{text}");
+        }
+        assert!(read("x;y\n1.25;1\n", Decimal::Comma).unwrap_err().summary().contains("no number with"));
+    }
+
+    #[test]
+    fn ordinary_rows_and_decimals_raise_no_doubt() {
+        for (text, last) in [
+            ("x,rating\n1,poor\n2,average\n3,good\n2,average\n", 2.0),
+            ("x\n1\n2\n3\n6\n", 6.0),
+            ("n,x\n1,10\n2,20\n3,30\n4,60\n", 60.0),
+            ("site,x\na,1\nb,2\nNA,3\n", 3.0),
+            ("site,x\na,1\nb,2\n,4\n", 4.0),
+            ("x,y\n1.250,1\n2.500,2\n", 2.5),
+            ("x;y\n1.250;1.5\n2.500;2\n", 2.5),
+            ("x\n1.750\n1.683\n", 1.683),
+        ] {
+            assert_eq!(column(text, "x").map(|values| values[values.len() - 1]), Ok(last), "{text}");
+        }
+    }
+
+    #[test]
     fn doubtful_files_are_refused_with_the_cause_and_the_line() {
         for (text, cause, line) in [
             ("", "no data", 1),
@@ -192,6 +232,16 @@ mod tests {
             ("x,y\n1,2\nInf,4\n", "`Inf`", 3),
             ("x,x\n1,2\n", "two columns", 1),
             ("who,x\na,1\nb,2\nTotal:,3\n\n", "summary", 4),
+            ("x;y\n1.250;1\n2.500;2\n", "1.25 with decimal points and 1250 with", 2),
+            ("y\tx\n1\t950\n2\t-12.345\n", "`decimal = \",\"`", 3),
+            ("x\n950\n1.250\n1.375\n", "thousands", 3),
+            ("site,x\na,1\nb,2\nc,3\n,6\n", "row 4 holds the sum", 5),
+            ("site,x\n,6\na,1\nb,2\nc,3\n", "sum of the rows below", 2),
+            ("site,x\na,1\nb,2\nSubtotal,3\nc,4\n", "row 3 holds the sum", 4),
+            ("site,x\na,1\nb,2\nc,2\n,1.67\n", "the mean", 5),
+            ("year;x\n1;1,5\n2;2\nInsgesamt;3,5\n", "the sum", 4),
+            ("site,x,y\na,1,4\nb,2,5\nTotal,3,9\nSD,0.7,0.7\n", "the sum", 4),
+            ("x\n12\n7\n31\n50\n", "the sum", 5),
             ("x,note\n1,\"oops\n2,b\n3,c\n", "never closed", 2),
         ] {
             let error = column(text, "x").expect_err(text).to_string();
@@ -205,7 +255,7 @@ mod tests {
         let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
         for length in (0..3000).map(|trial| trial % 24) {
             let text: String = (0..length).map(|_| *pieces.choose(&mut random).unwrap()).collect();
-            if let Ok(data) = Data::read(&Source::new("data.csv", &text)) {
+            if let Ok(data) = Data::read(&Source::new("data.csv", &text), None) {
                 let lengths: Vec<usize> = data.columns().flat_map(|(_, values)| values).map(|x| x.len()).collect();
                 assert!(lengths.iter().all(|&length| length == lengths[0]), "{text:?}");
             }

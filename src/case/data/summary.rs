@@ -1,0 +1,163 @@
+//! Finds a spreadsheet's row of totals or means, which would pass for one more observation.
+
+use std::collections::BTreeMap;
+use std::mem::{Discriminant, discriminant};
+use std::sync::Arc;
+
+use super::cell::Cell;
+use super::column::Column;
+use super::rows::{Row, line_at};
+use crate::error::{Error, Result, Source};
+
+const LABELS: [&str; 24] = [
+    "total",
+    "totals",
+    "grand total",
+    "subtotal",
+    "sum",
+    "mean",
+    "average",
+    "avg",
+    "all",
+    "overall",
+    "summe",
+    "gesamt",
+    "ergebnis",
+    "mittelwert",
+    "somme",
+    "moyenne",
+    "suma",
+    "soma",
+    "totale",
+    "totaal",
+    "summa",
+    "итого",
+    "合计",
+    "合計",
+];
+/// A last row with one of the first few is a summary whatever its numbers, as of rows that were since deleted.
+const SURE_LABELS: usize = 7;
+
+/// How a row stands out, from the weakest sign to the strongest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Sign {
+    /// It is the first or the last.
+    AtAnEnd,
+    /// It has a cell of another kind than those before, such as an empty one among names.
+    OddCell,
+    Labelled,
+}
+
+struct Suspect {
+    sign: Sign,
+    line_start: usize,
+}
+
+/// The rows that stand out, gathered as they are read: a few for each column.
+pub struct Suspects {
+    /// By the row's index.
+    rows: BTreeMap<usize, Suspect>,
+    columns: Vec<Habit>,
+}
+
+/// What a column's cells have been so far.
+#[derive(Clone, Default)]
+struct Habit {
+    kind: Option<Discriminant<Cell>>,
+    is_broken: bool,
+    /// How often each of [`LABELS`] has come.
+    labels: [usize; LABELS.len()],
+}
+
+impl Suspects {
+    pub fn new(columns: usize) -> Self {
+        Self { rows: BTreeMap::new(), columns: vec![Habit::default(); columns] }
+    }
+
+    /// Notes a cell of the row with this index.
+    pub fn watch(&mut self, column: usize, text: &str, cell: Cell, index: usize, row: &Row) {
+        let habit = &mut self.columns[column];
+        let is_odd = !habit.is_broken && *habit.kind.get_or_insert(discriminant(&cell)) != discriminant(&cell);
+        habit.is_broken |= is_odd;
+        let label = (cell == Cell::Text).then(|| label(text)).flatten();
+        label.inspect(|&label| habit.labels[label] += 1);
+        let sign = match label {
+            Some(label) if habit.labels[label] == 1 => Sign::Labelled,
+            // `NA` says that the row is an observation.
+            _ if is_odd && (text.is_empty() || cell == Cell::Text) => Sign::OddCell,
+            _ if index == 0 && text.is_empty() => Sign::OddCell,
+            _ => return,
+        };
+        self.add(index, row, sign);
+    }
+
+    fn add(&mut self, index: usize, row: &Row, sign: Sign) {
+        let suspect = self.rows.entry(index).or_insert(Suspect { sign, line_start: row.start });
+        suspect.sign = suspect.sign.max(sign);
+    }
+
+    /// Refuses the first row that is a summary, once the `last` of `count` rows has been read.
+    pub fn check(mut self, source: &Arc<Source>, columns: &[Column], last: &Row, count: usize) -> Result<()> {
+        let refusal = |message: String, line_start: usize| {
+            let hint = "remove it; or if it is an observation, give it a label like the others' and another place";
+            Err(Error::new(message).hint(hint).at(&line_at(source, line_start)))
+        };
+        let is_sure =
+            |(text, habit): &(&str, &Habit)| label(text).is_some_and(|at| at < SURE_LABELS && habit.labels[at] == 1);
+        if let Some((text, _)) = last.cells().zip(&self.columns).find(is_sure) {
+            return refusal(format!("the last row is labelled `{text}`, so it seems to be a summary"), last.start);
+        }
+        self.add(count - 1, last, Sign::AtAnEnd);
+        for (index, Suspect { sign, line_start }) in self.rows {
+            if let Some(statistic) = statistic(columns, index, sign) {
+                let (number, others) = (index + 1, if index == 0 { "below" } else { "above" });
+                let message =
+                    format!("row {number} holds the {statistic} of the rows {others} it, so it seems to be a summary");
+                return refusal(message, line_start);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn label(text: &str) -> Option<usize> {
+    const LONGEST: usize = 16;
+    let word = Some(text.trim_end_matches([':', '.'])).filter(|word| word.len() <= LONGEST)?;
+    LABELS.iter().position(|label| word.chars().flat_map(char::to_lowercase).eq(label.chars()))
+}
+
+/// What the row at `index` holds of the others, if chance is no likely reason. The weaker its sign, the more it takes.
+fn statistic(columns: &[Column], index: usize, sign: Sign) -> Option<&'static str> {
+    let has_number = |column: &&Column| column.readings().any(|values| !values[index].is_nan());
+    let found = |column: &Column| column.readings().find_map(|values| statistic_of(values, index, sign));
+    let found: Vec<Option<&str>> = columns.iter().filter(has_number).map(found).collect();
+    let needed = if sign == Sign::AtAnEnd { found.len() } else { found.len().div_ceil(2) };
+    found.iter().copied().flatten().next().filter(|_| found.iter().flatten().count() >= needed)
+}
+
+fn statistic_of(values: &[f64], index: usize, sign: Sign) -> Option<&'static str> {
+    // Among one-digit counts, 1 + 2 + 3 is often followed by 6.
+    const LEAST_TELLING_SUM: f64 = 10.0;
+    let (value, others) = (values[index], if index == 0 { &values[1..] } else { &values[..index] });
+    let numbers = || others.iter().copied().filter(|other| !other.is_nan());
+    let (sum, terms) = (numbers().sum::<f64>(), numbers().filter(|&other| other != 0.0).count());
+    let is_whole = value.fract() == 0.0;
+    let is_sum = match sign {
+        Sign::AtAnEnd => {
+            let is_exact = (value - sum).abs() <= 1e-9 * sum.abs();
+            let is_largest = numbers().all(|other| other.abs() < value.abs());
+            is_exact && is_largest && terms >= 3 && (value.abs() >= LEAST_TELLING_SUM || !is_whole)
+        }
+        _ => terms >= 2 && is_rounded_from(value, sum),
+    };
+    let varies = || numbers().any(|other| other != value);
+    let may_be_mean = sign == Sign::Labelled || (sign == Sign::OddCell && index + 1 == values.len() && terms >= 3);
+    let is_mean = may_be_mean && terms >= 2 && is_rounded_from(value, sum / numbers().count() as f64) && varies();
+    is_sum.then_some("sum").or(is_mean.then_some("mean"))
+}
+
+/// Whether `shown` is `exact` to the decimals that it has. A whole number must be exact, or many would be.
+fn is_rounded_from(shown: f64, exact: f64) -> bool {
+    let decimals = shown.to_string().split_once('.').map_or(0, |(_, fraction)| fraction.len());
+    (shown - exact).abs() <= 1e-9 * exact.abs() || (decimals > 0 && format!("{exact:.decimals$}") == shown.to_string())
+}
