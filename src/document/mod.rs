@@ -25,6 +25,7 @@ pub(crate) use markdown::code_block;
 pub use origin::Rendered;
 pub use parse::{Mode, modes};
 pub use settings::{Paper, Settings};
+pub(crate) use tex::{is_known_command, tokens as tex_tokens};
 
 use crate::error::{Result, Source};
 use crate::figure::Figure;

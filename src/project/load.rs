@@ -1,7 +1,7 @@
 //! Reads a project's inputs into memory, and nothing from outside the project.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
@@ -20,6 +20,7 @@ pub fn load(project: &Path) -> Result<Inputs> {
     let boundary = project.canonicalize().map_err(failed("read", project))?;
     let mut inputs = Inputs::default();
     let mut faults = Faults::default();
+    faults.keep(check_settings_name(project));
     for root in INPUT_ROOTS.map(|root| project.join(root)).into_iter().filter(|root| root.symlink_metadata().is_ok()) {
         let walk = WalkDir::new(&root).follow_links(true).sort_by_file_name();
         let mut entries = walk.into_iter().filter_entry(|entry| !is_clutter(entry.path()));
@@ -55,6 +56,22 @@ pub fn load(project: &Path) -> Result<Inputs> {
         }
     }
     faults.finish().map(|()| inputs)
+}
+
+/// Refuses settings that a build would pass over, as when an editor adds `.txt` to their name.
+fn check_settings_name(project: &Path) -> Result<()> {
+    let settings = INPUT_ROOTS[0];
+    let mut paths = fs::read_dir(project).map_err(failed("read", project))?.flatten().map(|entry| entry.path());
+    let is_like = |path: &PathBuf| {
+        !is_clutter(path)
+            && path.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().starts_with(settings))
+    };
+    match paths.find(is_like).filter(|_| !project.join(settings).exists()) {
+        Some(path) => {
+            Err(Error::new(format!("{} would be left out", path.display())).hint(format!("rename it `{settings}`")))
+        }
+        None => Ok(()),
+    }
 }
 
 pub(super) fn require_project(project: &Path) -> Result<()> {

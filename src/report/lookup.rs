@@ -80,9 +80,12 @@ fn is_quantile_of_integers(record: &Value, path: &[&str]) -> bool {
 fn spread(record: &Value, path: &[&str]) -> Option<f64> {
     let ([variable @ .., "mean" | "median"] | [variable @ .., "quantiles", _]) = path else { return None };
     let quantile = |percent: &str| at(record, variable)["quantiles"][percent].as_f64();
-    [["25", "75"], ["2.5", "97.5"]]
+    let width = [["25", "75"], ["2.5", "97.5"]]
         .into_iter()
-        .find_map(|[low, high]| Some(quantile(high)? - quantile(low)?).filter(|width| *width > 0.0))
+        .find_map(|[low, high]| Some(quantile(high)? - quantile(low)?).filter(|width| *width > 0.0))?;
+    // A value far outside a narrow middle has no use for that middle's digits.
+    let distance = (at(record, path).as_f64()? - at(record, variable)["median"].as_f64()?).abs();
+    Some(width.max(distance / 10.0))
 }
 
 /// The power of ten of the last digit that is worth a reader's time.
@@ -101,6 +104,14 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn a_value_far_from_a_narrow_middle_has_few_digits() {
+        let quantiles = json!({ "2.5": 3.3e-52, "25": 1e-20, "75": 1e-16, "97.5": 0.773_959_6 });
+        let run = json!({ "variables": { "x": { "median": 1e-18, "quantiles": quantiles } } });
+        let ends = ["2.5", "97.5"].map(|end| cell(&run, &["variables", "x", "quantiles", end]).in_prose());
+        assert_eq!(ends, ["3.3×10⁻⁵²", "0.7740"]);
+    }
 
     #[test]
     fn an_estimate_has_its_error_or_the_reason_for_having_none() {

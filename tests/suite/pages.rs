@@ -55,6 +55,9 @@ fn doubled_braces_are_tex_unless_they_use_a_known_name() {
         (r"$\frac{{ a }}{b}$", "put a space after the first brace", 1),
         ("```r\nf({{ column }})\n```", "{% raw %}", 2),
         ("## Burn-in {#burn}\n\nLost. {# A note. #}", "ids are not supported", 1),
+        (r"$p(\theta \mid \text{{data}})$", "use one pair", 1),
+        (r#"{{ figure(kind="trace", caption="Of $\theta$") }}"#, r"`\\theta`", 1),
+        (r#"{% set s = "a\nb \sigma" %}"#, r"`\\sigma`", 1),
         ("{{ 1e-3 }}", "write `0.001`", 1),
         ("{% if n > 2.5E3 %}{% endif %}", "write `2500`", 1),
     ]);
@@ -65,6 +68,8 @@ fn a_value_stays_one_unit_in_maths() {
     let rows = [
         ("10^{{ n }}", "10^{12}"),
         ("10^{{n}} + 10^{{{ n }}} + 10^{ {{ n }} }", "10^{12} + 10^{12} + 10^{ 12 }"),
+        ("2{{ constants.low }} + e^{{- 1}}", "2(-3) + e^{{- 1}}"),
+        (r#"{{ value(formula="2e-7") }} = {{ data }}"#, r"2 \times 10^{-7} = \text{not available}"),
         ("x_{{ n - 1 }} + e^{{ constants.low }}", "x_{11} + e^{-3}"),
         (r"\frac{{ n }}{{ n + 1 }} \frac{1} {{ n }} \sqrt[3]{{ n }}", r"\frac{12}{13} \frac{1} {12} \sqrt[3]{12}"),
         (r"{{ constants.low }}^2 = {{ n }} \le {{ n }}^2", r"(-3)^2 = 12 \le 12^2"),
@@ -118,6 +123,8 @@ fn backslash_delimiters_are_maths_and_escaped_brackets_are_not() {
 fn a_lost_dollar_is_an_error_and_a_dollar_sign_is_not() {
     assert_refusals(&[
         ("Fine $a$.\nThe error is $s \\sqrt{\\tau / N}, where $s$ is the sd and $\\tau$ the time.", "no pair", 2),
+        ("Given p(x)$ and ($y$).", "no pair", 1),
+        ("状态$x_t 移动。", "no pair", 1),
         ("The state $x moves.", "no pair", 1),
         ("The state x_t$ moves.", "no pair", 1),
         ("Take $2^n steps, where $n$ is small.", "no pair", 1),
@@ -128,6 +135,8 @@ fn a_lost_dollar_is_an_error_and_a_dollar_sign_is_not() {
     assert_pages(&[
         ("Pay (in $) 7, or $5, US$6 or $1,200.50.", r"Pay (in \$) 7, or \$5, US\$6 or \$1,200.50."),
         ("Use d$x and d$y, or $HOME; $3 for $n$.", r"Use d\$x and d\$y, or \$HOME; \$3 for $n$."),
+        ("Take out$draws[,1]/out$n, f(a)$b.", r"Take out\$draws[,1]/out\$n, f(a)\$b."),
+        ("设$x$为", "设$`x`$为"),
         ("With $ x $ and $ 2 \\pi $.", r"With $x$ and $2 \pi$."),
     ]);
 }
@@ -150,6 +159,7 @@ fn a_mistyped_block_or_comment_does_not_reach_the_students() {
     }
     assert_refusals(&[
         ("```{solution}\n0.44\n```", "students would see", 1),
+        ("Why?[^a]\n\n::: solution\n[^a]: 0.44\n:::", "students would see", 4),
         ("<!- 0.44 -->", "students would see", 1),
         ("```r\nx\n\n::: solution\n0.44\n:::\n\n```r\ny\n```", "never closed", 1),
     ]);
@@ -182,6 +192,13 @@ fn a_hidden_chunk_is_left_out() {
 fn a_template_that_would_run_for_ever_is_refused() {
     let many = "range(end=100000)";
     assert_refusals(&[
+        (
+            &format!(
+                "{{% set a = range(end=2000) %}}{{% for i in {many} %}}{{{{ a | unique | length }}}}{{% endfor %}}"
+            ),
+            "too often",
+            1,
+        ),
         (&format!("{{% for i in {many} %}}\n{{% for j in {many} %}}{{% endfor %}}{{% endfor %}}"), "too often", 2),
         (&format!("{{% set a = {many} %}}\n{{{{ [[1 for j in a if false] for i in a] }}}}"), "too often", 2),
         (&format!("{{% for i in {many} %}}{{{{ {many} | length }}}}{{% endfor %}}"), "too often", 1),

@@ -147,6 +147,14 @@ fn writers_and_readers_at_once_do_not_mix() {
 }
 
 #[test]
+fn misnamed_settings_are_refused() {
+    let project = tempdir().unwrap();
+    put(project.path(), "cases/a.toml", "");
+    put(project.path(), "mhreport.toml.txt", "");
+    assert!(project::load(project.path()).unwrap_err().summary().contains("rename it `mhreport.toml`"));
+}
+
+#[test]
 fn loading_skips_clutter_and_everything_outside_the_inputs() {
     let project = tempdir().unwrap();
     let wanted = ["cases/a.toml", "cases/data/a.csv", "mhreport.toml", "templates/_report.md"];

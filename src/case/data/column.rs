@@ -121,11 +121,19 @@ impl Column {
 
     /// The decimal mark of a column whose marks all have three digits after them, as `text` has, if it is beyond doubt.
     fn settled(&self, text: &str, clues: Clues) -> Option<Decimal> {
-        // A program that pads 1.25 to three decimals pads 950 too, and few measurements all end in 0.
-        let is_like_thousands =
-            self.doubtful_round == self.doubtful || (self.doubtful_round > 0 && self.doubtful < self.values[0].len());
+        let largest = |is_doubtful: bool| {
+            let pairs =
+                self.values[0].iter().zip(&self.values[1]).filter(|(point, comma)| (point != comma) == is_doubtful);
+            pairs.map(|(point, _)| point.abs()).fold(0.0, f64::max)
+        };
+        // A program that pads 1.25 to three decimals pads 950 too; and 950 belongs among 1,253s sooner than 1.253s.
+        let is_mixed =
+            self.doubtful < self.values[0].len() && (self.doubtful_round > 0 || largest(false) > 10.0 * largest(true));
+        // Few measurements all end in 0.
+        let is_like_thousands = is_mixed || self.doubtful_round == self.doubtful;
         match (text.contains('.'), clues.is_proven, clues.separator) {
-            (true, [true, false], _) | (true, [_, false], Some(b',')) => Some(Decimal::Point),
+            (true, [_, false], Some(b',')) => Some(Decimal::Point),
+            (true, [true, false], _) if !is_mixed => Some(Decimal::Point),
             (false, [false, true], _) => Some(Decimal::Comma),
             // Spreadsheets of every country save with these, so only the case can tell.
             (_, _, Some(b';' | b'\t')) => None,

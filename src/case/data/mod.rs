@@ -200,6 +200,8 @@ mod tests {
             ("site,x\na,1\nb,2\n,4\n", 4.0),
             ("x,y\n1.250,1\n2.500,2\n", 2.5),
             ("x;y\n1.250;1.5\n2.500;2\n", 2.5),
+            ("state,x\nND,1\nSD,2\n", 2.0),
+            ("x\n2\n1.683\n", 1.683),
             ("x\n1.750\n1.683\n", 1.683),
         ] {
             assert_eq!(column(text, "x").map(|values| values[values.len() - 1]), Ok(last), "{text}");
@@ -241,6 +243,14 @@ mod tests {
             ("site,x\na,1\nb,2\nc,2\n,1.67\n", "the mean", 5),
             ("year;x\n1;1,5\n2;2\nInsgesamt;3,5\n", "the sum", 4),
             ("site,x,y\na,1,4\nb,2,5\nTotal,3,9\nSD,0.7,0.7\n", "the sum", 4),
+            ("n,x\n1,10\n2,20\n3,36\n,22\n,13.1\n", "the mean", 5),
+            ("g,x\na,10\na,20\na Total,30\nb,5\nb,7\nb Total,12\n", "the sum", 4),
+            ("n,x\n1,10\n2,20\nSD,7.1\n", "labelled `SD`", 4),
+            ("n,x\n1,10.1\n2,20.2\n3,35.3\n,65.7\n", "the sum", 5),
+            ("x\n10\n20\n35\n65\n21.67\n", "the sum", 5),
+            ("x,z\n10,1\n20,2\n36,6\n66,3\n", "the sum", 5),
+            ("x\n812\n1.253\n", "thousands", 3),
+            ("d;x\n1.2;1.250\n1.3;950\n", "thousands", 2),
             ("x\n12\n7\n31\n50\n", "the sum", 5),
             ("x,note\n1,\"oops\n2,b\n3,c\n", "never closed", 2),
         ] {

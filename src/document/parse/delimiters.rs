@@ -110,8 +110,9 @@ fn is_formula(before: &str, tex: &str, after: &str) -> bool {
     let starts_with_digit = |text: &str| text.starts_with(|first: char| first.is_ascii_digit());
     if tex.trim() == tex && !starts_with_digit(after) {
         // Pandoc's rule, which keeps "$5 or $6" as text. R's "a$x and b$y" is text too.
-        let is_within_words = before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric);
-        return !(is_within_words && has_prose(tex));
+        let is_letter = |c: char| c.is_ascii_alphabetic();
+        let is_within_words = before.ends_with(|c: char| c.is_ascii_alphanumeric()) && after.starts_with(is_letter);
+        return !(is_within_words && tex.starts_with(is_letter) && tex.len() > 1 && !tex.contains(['\\', '{']));
     }
     let second_opens =
         tex.ends_with(char::is_whitespace) && after.starts_with(|c: char| c.is_alphanumeric() || c == '\\');
@@ -137,10 +138,15 @@ fn is_dollar_sign(before: &str, after: &str) -> bool {
         word.contains(|c: char| c.is_ascii_digit()) && is_unit && !has_tex(unit)
     };
     match (word_before, word_after) {
-        ("", "") => !goes_on_as_tex,
+        ("", "") => !goes_on_as_tex && !before.ends_with([')', ']']),
+        ("", field) if before.ends_with([')', ']']) && field.starts_with(char::is_alphabetic) => true,
         ("", word) => (is_amount(word) || is_capitals(word.split('/').next().unwrap_or(word))) && !goes_on_as_tex,
         (word, "") => is_amount(word) || is_capitals(word),
-        (name, field) => !name.contains(['\\', '^']) && (is_amount(field) || field.starts_with(char::is_alphabetic)),
+        (name, field) => {
+            name.is_ascii()
+                && !name.contains(['\\', '^'])
+                && (is_amount(field) || field.starts_with(char::is_alphabetic))
+        }
     }
 }
 

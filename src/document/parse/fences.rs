@@ -4,6 +4,11 @@ use crate::error::{Error, nearest};
 
 pub const BLOCK_NAMES: [&str; 6] = ["exercise", "solution", "solutions-only", "students-only", "contents", "figure"];
 
+/// Whether the students' edition leaves out a block of this name.
+pub fn is_solution(name: &str) -> bool {
+    matches!(name, "solution" | "solutions-only")
+}
+
 /// An unknown name may stand wherever it keeps the blocks paired, so that it gets only its own error.
 pub fn may_hold(outer: &str, inner: &str) -> bool {
     let is_unknown = |name: &str| !BLOCK_NAMES.contains(&name);

@@ -33,7 +33,7 @@ impl Reader<'_> {
                 Event::SoftBreak => inlines.push(Inline::Wrap),
                 Event::HardBreak => inlines.push(Inline::Break),
                 Event::FootnoteReference(label) => {
-                    inlines.extend(self.notes.get(&label.to_lowercase()).cloned().map(Inline::Footnote));
+                    inlines.extend(self.note(&label).map(Inline::Footnote));
                 }
                 Event::InlineHtml(html) => match html.as_ref() {
                     tag if Some(tag) == until => break,

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
-use self::fences::{BLOCK_NAMES, may_hold};
+use self::fences::{BLOCK_NAMES, is_solution, may_hold};
 use self::lexer::{Kind, OPTIONS};
 use self::scan::{MARK, Scanned, scan};
 use super::origin::Rendered;
@@ -66,9 +66,15 @@ struct Reader<'a> {
     scanned: &'a Scanned,
     template: &'a Arc<Source>,
     faults: Faults,
-    notes: BTreeMap<String, Vec<Inline>>,
+    notes: BTreeMap<String, Note>,
     /// Each open `:::` block's fence, and the blocks that came before it.
     open: Vec<(usize, Vec<Block>)>,
+}
+
+#[derive(Clone)]
+struct Note {
+    text: Vec<Inline>,
+    is_in_solution: bool,
 }
 
 impl Reader<'_> {
@@ -84,8 +90,17 @@ impl Reader<'_> {
     fn read_notes(&mut self) {
         let mut others = Vec::new();
         let mut notes = BTreeMap::new();
+        let mut open = Vec::new();
         while let Some(event) = self.events.next() {
             let Event::Start(Tag::FootnoteDefinition(label)) = event else {
+                if let Event::Html(html) = &event
+                    && let Some(index) = self.fence_index(html)
+                {
+                    match self.scanned.fences[index].name.as_str() {
+                        "" => _ = open.pop(),
+                        name => open.push(name),
+                    }
+                }
                 others.push(event);
                 continue;
             };
@@ -94,7 +109,8 @@ impl Reader<'_> {
                 let error = Error::new("a footnote holds only text and formulas");
                 self.faults.push(self.origin(&format!("[^{label}]:")).blame(error));
             }
-            notes.insert(label.to_lowercase(), text.unwrap_or_default());
+            let is_in_solution = open.iter().any(|name| is_solution(name));
+            notes.insert(label.to_lowercase(), Note { text: text.unwrap_or_default(), is_in_solution });
         }
         (self.notes, self.events) = (notes, others.into_iter().peekable());
     }
@@ -145,8 +161,8 @@ impl Reader<'_> {
             }
             Tag::HtmlBlock => {
                 let html = self.literal();
-                match html.strip_prefix(&format!("<!--{MARK}")).and_then(|rest| rest.split(MARK).next()?.parse().ok()) {
-                    Some(index) if index < self.scanned.fences.len() => self.fence(index, blocks),
+                match self.fence_index(&html) {
+                    Some(index) => self.fence(index, blocks),
                     _ => self.refuse_html(&html),
                 }
             }
@@ -170,6 +186,23 @@ impl Reader<'_> {
             }
             _ => blocks.push(Block::Quote(self.blocks())),
         }
+    }
+
+    /// The fence that a piece of HTML stands for.
+    fn fence_index(&self, html: &str) -> Option<usize> {
+        let index = html.strip_prefix(&format!("<!--{MARK}"))?.split(MARK).next()?.parse().ok()?;
+        (index < self.scanned.fences.len()).then_some(index)
+    }
+
+    /// A footnote's text, for a mark at this point.
+    fn note(&mut self, label: &str) -> Option<Vec<Inline>> {
+        let Note { text, is_in_solution } = self.notes.get(&label.to_lowercase())?.clone();
+        if is_in_solution && !self.open.iter().any(|(fence, _)| is_solution(&self.scanned.fences[*fence].name)) {
+            let error =
+                Error::new("this footnote stands in a solution, but its mark does not, so students would see it");
+            self.faults.push(self.origin(&format!("[^{label}]:")).blame(error.hint("move the footnote, or its mark")));
+        }
+        Some(text)
     }
 
     /// Opens or closes a `:::` block. The scan put every fence outside lists and quotes.

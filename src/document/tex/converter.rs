@@ -33,6 +33,11 @@ pub fn synonym(command: &str) -> &str {
     }
 }
 
+/// Whether the parser knows a command.
+pub fn is_known_command(command: &str) -> bool {
+    matches!(command, r"\left" | r"\right" | r"\begin" | r"\end") || argument_count(command).is_some()
+}
+
 /// How many arguments a command takes: the fewest with which the parser accepts it. `None` for one that it does not
 /// know, or that needs something else after it, as `\left` does.
 pub fn argument_count(command: &str) -> Option<usize> {

@@ -7,10 +7,12 @@ mod values;
 
 use math_core::MathDisplay;
 
+pub(crate) use self::converter::is_known_command;
 use self::converter::{BOX_COLOUR, CONVERTER, synonym};
 pub(super) use self::rows::spacing_length;
+pub(super) use self::tokens::is_command;
 use self::tokens::placed_tokens;
-pub(super) use self::tokens::{is_command, tokens};
+pub(crate) use self::tokens::tokens;
 pub(super) use self::values::joined;
 use super::origin::Origin;
 use crate::error::{Error, Result};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::converter::{argument_count, synonym};
+use super::converter::{is_known_command, synonym};
 use super::tokens::{is_blank, placed_tokens, tokens};
 use crate::error::Error;
 
@@ -78,6 +78,5 @@ fn without_equation(tex: &str) -> Range<usize> {
 fn doubled_command(token: &str, after: &str) -> Option<String> {
     let name: String = after.chars().take_while(char::is_ascii_alphabetic).collect();
     let command = format!(r"\{name}");
-    let is_known = || matches!(name.as_str(), "left" | "begin") || argument_count(&command).is_some();
-    (token == r"\\" && name.len() > 1 && is_known()).then_some(command)
+    (token == r"\\" && name.len() > 1 && is_known_command(&command)).then_some(command)
 }

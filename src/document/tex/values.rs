@@ -17,7 +17,10 @@ pub fn joined(pieces: &[(&str, bool)]) -> String {
             // After a backslash, a value is a command's name.
             _ if !is_several || tex.ends_with('\\') && !tex.ends_with(r"\\") => piece.to_owned(),
             _ if arguments.awaited > 0 => braced(piece),
-            Some('^') if has_sign(piece) => format!("({piece})"),
+            Some('^' | '!') if has_sign(piece) => format!("({piece})"),
+            _ if tex.ends_with(|last: char| last.is_ascii_digit()) && piece.starts_with(['-', '−']) => {
+                format!("({piece})")
+            }
             Some('^' | '_') if piece.contains(['^', '_']) => braced(piece),
             _ => piece.to_owned(),
         };

@@ -102,8 +102,11 @@ pub fn density(selection: &Selection) -> Result<Figure> {
         let kin: Vec<&Subject> = subjects.iter().filter(|subject| subject.is_kin(first)).collect();
         density_panel(&kin, value_range(kin[0], &subjects))
     });
-    let estimate =
-        if subjects.iter().all(|subject| subject.integer) { "Relative frequencies" } else { "Kernel density" };
+    let estimate = match subjects.iter().filter(|subject| subject.integer).count() {
+        0 => "Kernel density",
+        all if all == subjects.len() => "Relative frequencies",
+        _ => "Kernel density, or for whole numbers relative frequencies,",
+    };
     let opening = format!("{estimate} of {}{}", selection.draws_of(), against_laws(&subjects, "density"));
     let findings = subjects.iter().map(Subject::describe_draws);
     Ok(selection.figure(Grid::wrap(panels.collect()), &opening, not_finite(&subjects), &subjects, findings))
@@ -126,6 +129,10 @@ fn density_panel(runs: &[&Subject], range: [f64; 2]) -> Panel {
         let estimate = estimate(subject, range);
         top = top.max(subject.peak(&estimate));
         let name = if runs.len() > 1 { subject.run_title.clone() } else { subject.draws_name().into() };
+        if subject.integer {
+            // The line between whole numbers only leads the eye.
+            over.push(Mark::Dots(estimate.clone(), Symbol::Dot, Pen::series(position).colour).unnamed());
+        }
         over.push(Mark::Line(estimate, Pen::series(position)).named(name));
         if let Some(law) = subject.predicted() {
             let curve = density_curve(law, subject, range);

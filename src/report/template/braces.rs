@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use tera::{ErrorKind, Tera};
+use tera::{ErrorKind, Tera, Value};
 
 use super::lint::{is_filter, is_function};
 use super::tags::{Kind, Role, Tag, tags, texts};
@@ -36,12 +36,24 @@ pub fn ambiguity(template: &str, tag: &Tag, mode: Mode) -> Option<Error> {
         let error = Error::new("ids are not supported, and tera would read this one as the start of a comment");
         Some(error.hint("link to a heading by its words, as in `[above](#burn-in)`; a comment is `{# … #}`"))
     } else if mode == Mode::Maths && is_tight(template, tag) && tag.trims == [true, false] && has_nothing_to_trim {
-        let inside = &template[tag.inside.clone()];
+        let inside = template[tag.inside.clone()].trim();
         let error = Error::new("tera reads `{{-` as an order to remove white space, so this minus would be lost");
         Some(error.hint(format!("write `{{{{ -{inside} }}}}` for the value, or `{{-{inside}}}` for the letters")))
     } else {
         None
     }
+}
+
+/// The error for `\text{{data}}` and the like, where the name is known but has nothing that a formula could show.
+pub fn unprintable(template: &str, tag: &Tag, mode: Mode, context: &Value) -> Option<Error> {
+    let [name] = &tag.tokens[..] else { return None };
+    let value = context.get_from_path(name.text).filter(|_| name.kind == Kind::Name)?;
+    (mode == Mode::Maths && is_tight(template, tag) && (value.is_none() || value.is_map() || value.is_array())).then(
+        || {
+            Error::new(format!("`{}` is one of the template's variables, and is no number or text", name.text))
+                .hint("if these braces are TeX's own, use one pair")
+        },
+    )
 }
 
 /// Adds a hint if the tag at `position` may be the braces of TeX or of a program.
@@ -60,9 +72,11 @@ pub fn hint(error: Error, template: &str, position: usize) -> Error {
     }
 }
 
-/// Whether it is a `{{` with no space after it.
+/// Whether it is a `{{` with no space after it. Tera's own `{{-` has a space at both ends, unlike TeX's `{{- 1}}`.
 fn is_tight(template: &str, tag: &Tag) -> bool {
-    tag.role == Role::Value && !template[tag.inside.start..].starts_with(char::is_whitespace)
+    let inside = &template[tag.inside.clone()];
+    let is_minus = tag.trims == [true, false] && !inside.ends_with(char::is_whitespace);
+    tag.role == Role::Value && (!inside.starts_with(char::is_whitespace) || is_minus)
 }
 
 /// Whether it is `{#word}`, rather than the start of a comment.

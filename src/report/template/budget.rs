@@ -16,7 +16,8 @@ const TURN: usize = 30;
 /// Copying a text is this much quicker than running it.
 const CHARACTERS_COPIED_IN_A_UNIT: usize = 4;
 
-/// Charges for a turn through `length` characters for each item of its value, at the site `at`.
+/// Charges for a turn through `length` characters for each item of its value, at the site `at`. With no `length`,
+/// each item is compared with every other.
 pub const REPEATED: &str = "repeated";
 
 /// Charges for making its value.
@@ -48,8 +49,9 @@ impl Budget {
         let budget = Arc::clone(self);
         tera.register_filter(REPEATED, move |items: &Value, kwargs: Kwargs, _: &State| -> TeraResult<Value> {
             budget.latest_site.store(kwargs.must_get("at")?, Relaxed);
-            let turn = TURN.saturating_add(kwargs.must_get("length")?);
-            budget.spend(items.len().unwrap_or(1).saturating_mul(turn)).map(|()| items.clone())
+            let count = items.len().unwrap_or(1);
+            let turn = TURN.saturating_add(kwargs.get("length")?.unwrap_or(count));
+            budget.spend(count.saturating_mul(turn)).map(|()| items.clone())
         });
         let budget = Arc::clone(self);
         tera.register_filter(MADE, move |value: &Value, _: Kwargs, _: &State| -> TeraResult<Value> {

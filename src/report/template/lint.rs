@@ -7,6 +7,7 @@ use tera::Value;
 
 use super::tags::{Kind, Tag, Token};
 use super::{Template, braces};
+use crate::document::{is_known_command, tex_tokens};
 use crate::error::{Error, Faults, Result, nearest};
 use crate::report::functions::FUNCTIONS;
 
@@ -78,8 +79,12 @@ pub fn check(templates: &[&Template], context: &Value) -> Result<()> {
             if let Some(error) = braces::ambiguity(&template.text, tag, mode) {
                 faults.push(error.at(&template.place(tag.span.start..tag.inside.start)));
             }
-            for number in &tag.tokens {
-                faults.keep(check_number(number).map_err(|error| error.at(&template.place(number.span()))));
+            if let Some(error) = braces::unprintable(&template.text, tag, mode, context) {
+                faults.push(error.at(&template.place(tag.span.clone())));
+            }
+            for token in &tag.tokens {
+                let checked = check_number(token).and_then(|()| check_string(token));
+                faults.keep(checked.map_err(|error| error.at(&template.place(token.span()))));
             }
         }
         let filters =
@@ -99,6 +104,21 @@ pub fn check(templates: &[&Template], context: &Value) -> Result<()> {
         }
     }
     faults.finish()
+}
+
+/// Tera reads the start of `\theta` as a tab, and that of `\nu` as a new line.
+fn check_string(token: &Token) -> Result<()> {
+    let text = if token.kind == Kind::Text { token.text.replace('%', "") } else { String::new() };
+    let is_tex = |command: &&str| match command.as_bytes() {
+        [b'\\', b't' | b'n' | b'r', _, ..] => is_known_command(command),
+        [b'\\', second, ..] => !b"tnr\\\"'/".contains(second),
+        _ => false,
+    };
+    match tex_tokens(&text).find(is_tex) {
+        Some(command) => Err(Error::new(format!("in a template's string, the backslash of `{command}` is an escape"))
+            .hint(format!("double every backslash of TeX here: `\\{command}`"))),
+        None => Ok(()),
+    }
 }
 
 /// Tera has only digits and a point.

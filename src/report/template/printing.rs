@@ -6,7 +6,9 @@ use tera::{Kwargs, State, Tera, TeraResult, Value};
 
 use super::budget::Budget;
 use crate::document::Mode;
+use crate::numerals::significant;
 use crate::report::lookup::UNAVAILABLE;
+use crate::report::typeset::number_to_tex;
 
 /// Tera prints none as nothing, which would leave a hole in a sentence.
 pub const OR_UNAVAILABLE: &str = "or_unavailable";
@@ -29,9 +31,16 @@ pub fn register(tera: &mut Tera, budget: &Arc<Budget>) {
     for mode in [Mode::Prose, Mode::Maths, Mode::Code] {
         let budget = Arc::clone(budget);
         tera.register_filter(filter_for(mode), move |value: &Value, _: Kwargs, _: &State| -> TeraResult<Value> {
+            // Tera would write 1e-7, whose e is a letter in a formula.
+            let scientific =
+                value.as_f64().filter(|_| mode == Mode::Maths && value.to_string().contains(['e', 'n', 'N']));
+            if let Some(number) = scientific {
+                return Ok(Value::safe_string(&number_to_tex(&significant(number, 15))));
+            }
             let Some(text) = value.as_str() else { return Ok(value.clone()) };
             budget.spend(text.len())?;
             Ok(match mode {
+                Mode::Maths if text.starts_with(UNAVAILABLE) => Value::safe_string(&number_to_tex(text)),
                 Mode::Maths => Value::safe_string(&in_maths(text, value.is_safe())),
                 // Only these could end the code. Whatever is not marked safe is escaped as prose.
                 Mode::Code if !text.contains(['`', '\n']) && !text.contains("~~~") => Value::safe_string(text),

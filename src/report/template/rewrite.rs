@@ -100,8 +100,9 @@ fn printing(tag: &Tag, mode: Mode) -> Vec<Insertion> {
 /// Charges the budget for whatever a tag repeats or makes.
 fn charges(template: &Template, index: usize, sites: &mut Sites) -> Vec<Insertion> {
     let (tag, tokens) = (&template.tags[index], &template.tags[index].tokens[..]);
-    let mut repeated = |length: usize| {
-        format!("{REPEATED}(length={length}, at={})", sites.add(template.source, tag.span.clone(), false))
+    let mut repeated = |length: Option<usize>| {
+        let length = length.map(|length| format!("length={length}, ")).unwrap_or_default();
+        format!("{REPEATED}({length}at={})", sites.add(template.source, tag.span.clone(), false))
     };
     let evaluated = |expression: String| format!("{{% if {expression} %}}{{% endif %}}");
     let mut insertions = Vec::new();
@@ -110,6 +111,11 @@ fn charges(template: &Template, index: usize, sites: &mut Sites) -> Vec<Insertio
         if token.is("range") && rest.first().is_some_and(|next| next.is("(")) {
             let Some(closing) = rest.get(1 + length_until(&rest[1..], |_| false)) else { continue };
             insertions.extend([(token.span().start, "(".into()), (closing.span().end, format!(" | {MADE})"))]);
+        } else if token.is("|")
+            && rest.first().is_some_and(|filter| LIST_FILTERS.iter().any(|name| filter.is(name)))
+            && capture_change(tag) == 0
+        {
+            insertions.push((token.span().start, format!("| {} ", repeated((!rest[0].is("unique")).then_some(0)))));
         } else if token.is("for")
             && let Some(keyword) = rest.iter().take(4).position(|next| next.is("in"))
         {
@@ -117,7 +123,8 @@ fn charges(template: &Template, index: usize, sites: &mut Sites) -> Vec<Insertio
             let after = items.get(length_until(items, |next| !is_block && next.is("if")));
             let end = after.map_or(tag.inside.end, |after| after.span().start);
             let length = if is_block { body_length(&template.tags[index..], "for", "endfor") } else { tag.span.len() };
-            insertions.extend([(rest[keyword].span().end, " (".into()), (end, format!(") | {} ", repeated(length)))]);
+            insertions
+                .extend([(rest[keyword].span().end, " (".into()), (end, format!(") | {} ", repeated(Some(length))))]);
         }
     }
     match tokens {
@@ -127,13 +134,16 @@ fn charges(template: &Template, index: usize, sites: &mut Sites) -> Vec<Insertio
         // Components may call themselves, and templates may include each other many times over.
         _ if tag.is("component") => {
             let length = body_length(&template.tags[index..], "component", "endcomponent");
-            insertions.push((tag.span.end, evaluated(format!("1 | {}", repeated(CALL + length)))));
+            insertions.push((tag.span.end, evaluated(format!("1 | {}", repeated(Some(CALL + length))))));
         }
-        _ if tag.is("include") => insertions.push((tag.span.start, evaluated(format!("1 | {}", repeated(CALL))))),
+        _ if tag.is("include") => insertions.push((tag.span.start, evaluated(format!("1 | {}", repeated(Some(CALL)))))),
         _ => {}
     }
     insertions
 }
+
+/// These go through all of a list.
+const LIST_FILTERS: [&str; 5] = ["sort", "unique", "group_by", "join", "reverse"];
 
 /// The work of entering a component or another template.
 const CALL: usize = 300;
