@@ -223,6 +223,16 @@ fn an_error_in_an_included_template_is_placed_there() {
 }
 
 #[test]
+fn templates_that_include_each_other_are_refused_where_the_ring_closes() {
+    let files = [
+        ("cases/bell.toml", CASE),
+        ("templates/bell.md", "{% include '_part.md' %}"),
+        ("templates/_part.md", "a\n\n{% include 'bell.md' %}"),
+    ];
+    assert_has(&built(&files).unwrap_err(), &["templates/_part.md:3:", "bell.md → _part.md → bell.md"]);
+}
+
+#[test]
 fn what_git_leaves_in_a_files_place_is_not_published() {
     let pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n";
     let conflict = "a\n<<<<<<< HEAD\nb\n=======\nc\n>>>>>>> main\n";

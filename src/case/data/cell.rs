@@ -25,16 +25,24 @@ impl Decimal {
         const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
         let is_grouping = |c: char| c == self.thousands_mark() || SPACERS.contains(&c);
         let (whole, fraction) = text.split_once(self.mark()).unwrap_or((text, ""));
-        let mut groups = whole.strip_prefix(['-', '+']).unwrap_or(whole).split(is_grouping);
-        let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
-        let is_grouped = groups.next().is_some_and(|first| (1..=3).contains(&first.len()) && !first.starts_with('0'))
-            && groups.all(|group| group.len() == 3 && is_digits(group));
+        let mut groups = whole.split(is_grouping);
+        let is_grouped = groups.next().is_some_and(leads_thousands) && groups.all(is_thousands);
         if fraction.contains(is_grouping) || (whole.contains(is_grouping) && !is_grouped) {
             return None;
         }
         let plain: String = text.chars().filter(|&c| !is_grouping(c)).map(|c| if c == ',' { '.' } else { c }).collect();
         plain.parse().ok().filter(|value: &f64| value.is_finite())
     }
+}
+
+/// Whether this can be a number's first group of digits, as the `-12` of `-12,500` is.
+fn leads_thousands(group: &str) -> bool {
+    let digits = group.strip_prefix(['-', '+']).unwrap_or(group);
+    (1..=3).contains(&digits.len()) && !digits.starts_with('0')
+}
+
+fn is_thousands(group: &str) -> bool {
+    group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,7 +61,9 @@ impl Cell {
             // Most numbers have no mark that could part thousands, and need no second reading.
             Ok(value) if value.is_finite() => match text.split_once('.') {
                 None => [Some(value); 2],
-                Some((_, fraction)) if fraction.len() == 3 => [Some(value), Decimal::Comma.read(text)],
+                Some((whole, fraction)) if leads_thousands(whole) && is_thousands(fraction) => {
+                    [Some(value), Some((1000.0 * value).round())]
+                }
                 Some(_) => [Some(value), None],
             },
             _ if is("true") || is("false") => [Some(f64::from(is("true"))); 2],

@@ -15,7 +15,9 @@ struct Witness {
 
 #[derive(Default)]
 pub struct Column {
-    /// With each decimal mark, and NaN where a cell is then no number. The second is empty until they differ.
+    cell_count: usize,
+    /// With each decimal mark, and NaN where a cell is then no number. Both are empty until a number comes, and the
+    /// second unless it differs from the first and may be right.
     values: [Vec<f64>; 2],
     first_non_number: Option<Witness>,
     /// For each decimal mark, the first number that cannot have it.
@@ -39,7 +41,8 @@ pub struct Clues {
 
 impl Column {
     pub fn push(&mut self, text: &str, cell: Cell, row: &Row) {
-        let count = self.values[0].len();
+        let count = self.cell_count;
+        self.cell_count += 1;
         let witness = || Witness { text: text.into(), row: count + 1, line_start: row.start };
         let readings = match cell {
             Cell::Number(readings) => readings,
@@ -59,7 +62,13 @@ impl Column {
             _ => {}
         }
         let [points, commas] = &mut self.values;
-        if readings[1].is_some() && readings[0] != readings[1] || !commas.is_empty() {
+        if points.is_empty() && !cell.is_number() {
+            return;
+        }
+        points.resize(count, f64::NAN);
+        if self.first_against[1].is_some() {
+            *commas = Vec::new();
+        } else if readings[1].is_some() && readings[0] != readings[1] || !commas.is_empty() {
             if commas.len() < count {
                 commas.clone_from(points);
             }

@@ -139,8 +139,8 @@ impl Suspects {
 fn label(text: &str) -> Option<usize> {
     const LONGEST: usize = 16;
     let text = if text.ends_with(" Total") { "subtotal" } else { text.trim_end_matches([':', '.']) };
-    let word = Some(text).filter(|word| word.len() <= LONGEST)?;
-    LABELS.iter().position(|label| word.chars().flat_map(char::to_lowercase).eq(label.chars()))
+    let word = Some(text).filter(|word| word.len() <= LONGEST)?.to_lowercase();
+    LABELS.iter().position(|label| *label == word)
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -40,8 +40,8 @@ pub fn render(
     context: &Value,
     budget: &Arc<Budget>,
 ) -> Result<Rendered> {
-    let used = with_includes(sources, vec![name])?;
-    let loaded = with_includes(sources, [shared, &[name]].concat())?;
+    let used = with_includes(sources, &[name])?;
+    let loaded = with_includes(sources, &[shared, &[name]].concat())?;
     let mut variables = tera::Context::new();
     let mut names = BTreeSet::from(["loop"]);
     for (key, value) in context.as_map().into_iter().flatten() {
@@ -82,24 +82,35 @@ pub fn render(
 }
 
 /// These templates, and all that they include or extend.
-fn with_includes<'a>(sources: &'a Sources, mut waiting: Vec<&'a str>) -> Result<BTreeSet<&'a str>> {
+fn with_includes<'a>(sources: &'a Sources, names: &[&'a str]) -> Result<BTreeSet<&'a str>> {
     let mut found = BTreeSet::new();
-    while let Some(name) = waiting.pop() {
-        let source = &sources[name];
-        if !found.insert(name) {
-            continue;
-        }
-        let included = braces::certain_tags(&source.text).into_iter().filter_map(|tag| match tag.tokens[..] {
-            [_, name] if (tag.is("include") || tag.is("extends")) && name.kind == Kind::Text => Some(name),
-            _ => None,
-        });
-        waiting.extend(error::all(included.map(|name| {
-            let missing = || Error::new(format!("there is no template `{}`", name.text)).at(&source.place(name.span()));
-            let exists = sources.contains_key(name.text);
-            exists.then_some(name.text).ok_or_else(|| missing().suggest(name.text, sources.keys()))
-        }))?);
+    for name in names {
+        follow_includes(sources, &[name], &mut found)?;
     }
     Ok(found)
+}
+
+/// Adds the last of a `chain` of templates that include each other, and all that it includes in turn.
+fn follow_includes<'a>(sources: &'a Sources, chain: &[&'a str], found: &mut BTreeSet<&'a str>) -> Result<()> {
+    let Some(source) = chain.last().filter(|name| found.insert(name)).map(|name| &sources[*name]) else {
+        return Ok(());
+    };
+    let included = braces::certain_tags(&source.text).into_iter().filter_map(|tag| match tag.tokens[..] {
+        [_, name] if (tag.is("include") || tag.is("extends")) && name.kind == Kind::Text => Some(name),
+        _ => None,
+    });
+    let followed = included.map(|token| {
+        let (name, place) = (token.text, source.place(token.span()));
+        let longer = [chain, &[name]].concat();
+        if !sources.contains_key(name) {
+            return Err(Error::new(format!("there is no template `{name}`")).at(&place).suggest(name, sources.keys()));
+        }
+        if chain.contains(&name) {
+            return Err(Error::new(format!("`{name}` would include itself: {}", longer.join(" → "))).at(&place));
+        }
+        follow_includes(sources, &longer, found)
+    });
+    error::all(followed).map(drop)
 }
 
 fn explain(sources: &Sources, error: &tera::Error) -> Error {
