@@ -20,6 +20,7 @@ mod program;
 mod range;
 mod simplify;
 mod symbol;
+mod terms;
 #[cfg(test)]
 pub(crate) mod tests;
 mod tex;
