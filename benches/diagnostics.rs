@@ -14,7 +14,7 @@ fn main() -> Result<()> {
     let run = &case.runs[0];
     let draw = |index: usize| {
         let mut chain = Chain::new(&run.model, index, case.stream(run, index))?;
-        (0..1_000_000).map(|_| chain.step(|_, _, _| {}).map(|_| chain.machine.state()[0])).collect()
+        (0..1_000_000).map(|_| chain.step().map(|_| chain.position.state()[0])).collect()
     };
     let chains: Vec<Vec<f64>> = (0..4).map(draw).collect::<Result<_>>()?;
     let chains: Vec<&[f64]> = chains.iter().map(Vec::as_slice).collect();

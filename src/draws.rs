@@ -19,7 +19,7 @@ pub fn write_csv(
 ) -> Result<io::Result<()>> {
     let case = read_cases(inputs, &[case.into()], options.seed)?.remove(0);
     let run = &case.runs[case.run_position(run)?];
-    let names: Vec<&str> = run.model.coordinates.iter().map(|coordinate| coordinate.name.as_str()).collect();
+    let names: Vec<&str> = run.model.target.coordinates.iter().map(|coordinate| coordinate.name.as_str()).collect();
     // No variable's name starts with a point.
     let accepted = if names.contains(&"accepted") { ".accepted" } else { "accepted" };
     let mut text = format!(".chain,.iteration,{},{accepted}\n", names.join(",")).into_bytes();
@@ -52,7 +52,7 @@ struct Rows<'a> {
 impl<'a> Rows<'a> {
     fn new(case: &Case, run: &'a Run, index: usize) -> Result<Self> {
         let chain = Chain::new(&run.model, index, case.stream(run, index))?;
-        let updates = run.model.updates.len();
+        let updates = run.model.moves.len();
         let mut shares = vec![Vec::new(); updates + 1];
         shares.iter_mut().enumerate().for_each(|(count, text)| cell(text, count as f64 / updates as f64, b'\n'));
         Ok(Self { run, chain, number: index + 1, iteration: 0, cells: Vec::new(), shares })
@@ -61,11 +61,11 @@ impl<'a> Rows<'a> {
     fn add_block(&mut self, text: &mut Vec<u8>) -> Result<()> {
         let rows = self.run.steps_between_reports().min(4_096 / self.run.model.dimension());
         for _ in 0..rows.min(self.run.steps - self.iteration) {
-            let accepted = if self.iteration == 0 { None } else { Some(self.chain.step(|_, _, _| {})?) };
+            let accepted = if self.iteration == 0 { None } else { Some(self.chain.step()?) };
             self.iteration += 1;
             if accepted != Some(0) {
                 self.cells.clear();
-                self.chain.machine.state().iter().for_each(|&x| cell(&mut self.cells, x, b','));
+                self.chain.position.state().iter().for_each(|&x| cell(&mut self.cells, x, b','));
             }
             for count in [self.number, self.iteration] {
                 text.extend_from_slice(count.format_into(&mut NumBuffer::new()).as_bytes());

@@ -1,14 +1,12 @@
 //! Runs a run's chains and keeps their states.
 
-use std::ops::Range;
-
 use rayon::prelude::*;
 
 use super::Advance;
 use crate::case::{Case, Run};
 use crate::error::Result;
-use crate::model::Machine;
-use crate::sampler::{Chain, Decision};
+use crate::model::Decision;
+use crate::sampler::Chain;
 
 /// What one run drew.
 pub struct Sample {
@@ -24,7 +22,7 @@ pub struct Step {
     /// Counted from 1. The updates of one scan share a number.
     pub number: usize,
     /// The coordinates that the update may change.
-    pub coordinates: Range<usize>,
+    pub coordinates: Vec<usize>,
     pub state: Vec<f64>,
     pub candidate: Vec<f64>,
     pub decision: Decision,
@@ -51,13 +49,13 @@ fn sample_chain(case: &Case, run: &Run, index: usize, advance: Advance) -> Resul
     let mut columns: Vec<Vec<f64>> = (0..model.dimension() + model.derived.len()).map(column).collect();
     let (variables, derived) = columns.split_at_mut(model.dimension());
     let mut row = 0;
-    record(&mut chain.machine, row, variables, derived);
+    record(&mut chain, row, variables, derived);
     let mut accepted = vec![0; run.steps - 1];
     for block in accepted.chunks_mut(run.steps_between_reports()) {
         for count in block.iter_mut() {
-            *count = chain.step(|_, _, _| {})? as u16;
+            *count = chain.step()? as u16;
             row += 1;
-            record(&mut chain.machine, row, variables, derived);
+            record(&mut chain, row, variables, derived);
         }
         advance(block.len() as f64 / ((run.steps - 1) * run.chains) as f64);
     }
@@ -65,10 +63,10 @@ fn sample_chain(case: &Case, run: &Run, index: usize, advance: Advance) -> Resul
 }
 
 #[inline(always)]
-fn record(machine: &mut Machine, row: usize, variables: &mut [Vec<f64>], derived: &mut [Vec<f64>]) {
-    variables.iter_mut().zip(machine.state()).for_each(|(column, &x)| column[row] = x);
+fn record(chain: &mut Chain, row: usize, variables: &mut [Vec<f64>], derived: &mut [Vec<f64>]) {
+    variables.iter_mut().zip(chain.position.state()).for_each(|(column, &x)| column[row] = x);
     if !derived.is_empty() {
-        derived.iter_mut().zip(machine.derived()).for_each(|(column, value)| column[row] = value);
+        derived.iter_mut().zip(chain.derived()).for_each(|(column, value)| column[row] = value);
     }
 }
 
@@ -77,9 +75,9 @@ pub fn replay(case: &Case, run: &Run, index: usize, steps: usize) -> Result<Vec<
     let mut chain = Chain::new(&run.model, index, case.stream(run, index))?;
     let mut updates = Vec::new();
     for number in 1..=steps {
-        chain.step(|machine, update, decision| {
-            let (state, candidate) = (machine.state().to_vec(), machine.candidate().to_vec());
-            updates.push(Step { number, coordinates: update.coordinates.clone(), state, candidate, decision });
+        chain.step_watched(|position, update, decision| {
+            let (state, candidate) = (position.state().to_vec(), position.candidate().to_vec());
+            updates.push(Step { number, coordinates: update.coordinates().to_vec(), state, candidate, decision });
         })?;
     }
     Ok(updates)

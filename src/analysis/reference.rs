@@ -41,7 +41,7 @@ pub fn targets(case: &Case) -> Result<Vec<Arc<Target>>> {
         let models: Vec<&Model> = group.iter().map(|&position| &*case.runs[position].model).collect();
         Target::new(&models).map(Arc::new)
     };
-    error::all(shared(case, |model| &model.target_key, solve).into_iter().map(Arc::unwrap_or_clone))
+    error::all(shared(case, |model| &model.target.key, solve).into_iter().map(Arc::unwrap_or_clone))
 }
 
 impl References {
@@ -81,10 +81,10 @@ impl References {
                 reference.target.misses(&run.model, &Vec::from_iter(variables.iter().map(|states| &states[chain][..])))
             })
         });
-        let missed: Vec<&str> = missed.map(|(run, ..)| run.model.target_key.as_str()).collect();
+        let missed: Vec<&str> = missed.map(|(run, ..)| run.model.target.key.as_str()).collect();
         if !missed.is_empty() {
             let targets = case.runs.iter().zip(&self.runs).map(|(run, reference)| {
-                if missed.contains(&run.model.target_key.as_str()) {
+                if missed.contains(&run.model.target.key.as_str()) {
                     Arc::new(Target::unknown("the draws found a part of the target that quadrature missed", &run.model))
                 } else {
                     reference.target.clone()

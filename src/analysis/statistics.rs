@@ -17,9 +17,9 @@ const MOST_CORRELATED: usize = 60;
 pub fn analyse(run: &Run, symbols: &Symbols, sample: Sample, reference: Reference) -> RunAnalysis {
     let Reference { target, kernel, burn_in_curve } = reference;
     let (burn_in, burn_in_note) = burn_in(run, &burn_in_curve);
-    let (acceptance_rate, mcse_acceptance_rate) = acceptance(sample.accepted, burn_in, run.model.updates.len());
+    let (acceptance_rate, mcse_acceptance_rate) = acceptance(sample.accepted, burn_in, run.model.moves.len());
     let quantity = |(position, states): (usize, Vec<Vec<f64>>)| {
-        let (name, integer, support, target) = match run.model.coordinates.get(position) {
+        let (name, integer, support, target) = match run.model.target.coordinates.get(position) {
             Some(coordinate) => {
                 let marginal = target.marginals.as_ref().map(|marginals| marginals[position].clone());
                 (

@@ -102,7 +102,7 @@ impl Solver<'_> {
     /// `None` where the constant cannot take this value, as a count cannot take a fraction.
     fn kernel(&self, value: f64, precision: Precision) -> Option<Kernel> {
         let model = self.case.model_at(self.sweep, value).ok()?;
-        if model.target_key == self.case.runs[self.sweep.runs.start].model.target_key {
+        if model.target.key == self.case.runs[self.sweep.runs.start].model.target.key {
             Some(Kernel::new(&model, self.target, precision))
         } else {
             Some(Kernel::new(&model, &Target::new(&[&model]).ok()?, precision))

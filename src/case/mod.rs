@@ -85,7 +85,7 @@ pub struct Run {
 impl Run {
     /// How many steps take a few milliseconds, after which progress is worth reporting.
     pub fn steps_between_reports(&self) -> usize {
-        (2_000_000 / (self.model.density_cost() * self.model.updates.len()).max(1)).max(1)
+        (2_000_000 / (self.model.target.cost() * self.model.moves.len()).max(1)).max(1)
     }
 }
 

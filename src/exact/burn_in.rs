@@ -8,7 +8,7 @@ use super::moves::{self, Move};
 use super::probe::Probe;
 use crate::error::Known;
 use crate::math::{self, exp};
-use crate::model::Proposal;
+use crate::model::Univariate;
 
 /// The total-variation distance at which a chain counts as having forgotten its start.
 pub const SETTLED: f64 = 0.01;
@@ -76,9 +76,9 @@ impl BurnInCurve {
 /// Points that stand for a start, with their probabilities.
 pub(super) fn start_points(probe: &mut Probe, start: usize) -> Known<Vec<(f64, f64)>> {
     const QUANTILES: usize = 2_000;
-    let mut points = match probe.machine.start_law(start).map_err(|error| error.summary())? {
-        Proposal::Points(points) => points,
-        spread => (0..QUANTILES).map(|index| (spread.pick((index as f64 + 0.5) / QUANTILES as f64), 1.0)).collect(),
+    let mut points = match probe.start(start).map_err(|error| error.summary())? {
+        Univariate::Choice(points) => points,
+        spread => (0..QUANTILES).map(|index| (spread.quantile((index as f64 + 0.5) / QUANTILES as f64), 1.0)).collect(),
     };
     points.retain(|point| probe.state_log_density(point.0).is_finite());
     let total: f64 = points.iter().map(|point| point.1).sum();
@@ -92,8 +92,10 @@ pub(super) fn start_points(probe: &mut Probe, start: usize) -> Known<Vec<(f64, f
 fn extended(mesh: &Mesh, probe: &mut Probe, lowest: f64, highest: f64) -> Mesh {
     let mut beyond = |end: f64, start: f64| -> Vec<f64> {
         // Cells longer than the step blur the time of arrival, so a long way gets more of them.
-        let step =
-            probe.stand_at(start).and_then(|_| probe.proposal()).map_or(0.0, |law| law.pick(0.75) - law.pick(0.25));
+        let step = probe
+            .stand_at(start)
+            .and_then(|_| probe.proposal())
+            .map_or(0.0, |law| law.quantile(0.75) - law.quantile(0.25));
         let share = ((start - end).abs() / step.max(f64::MIN_POSITIVE) / 100.0).clamp(0.25, 1.5);
         let count = (mesh.cells.len() as f64 * share).min(300.0) as usize;
         let places = (1..=count + count / 6)
@@ -119,7 +121,7 @@ fn share_moves(probe: &mut Probe, mesh: &Mesh, x: f64, row: &mut [f64]) -> Known
     let widest =
         [x.next_down(), x.next_up()].map(|x| mesh.cell_at(x)).iter().fold(0.0, |a, cell| (cell.high - cell.low).max(a));
     moves::visit(probe, mesh, |Move { to, width, cell, flows, .. }| {
-        let chance = width * exp(flows.forward());
+        let chance = width * exp(flows.forward.log_density());
         (cell.node..).zip(cell.hats(to)).for_each(|(node, hat)| row[node] += chance * hat);
         // A long move's spread is wide already, and the neighbours cannot give up much.
         if (to - x).abs() < 8.0 * (cell.high - cell.low) && cell.high - cell.low < 2.0 * widest {
@@ -164,7 +166,7 @@ pub(super) fn continuous(
     law: &Marginal,
     crossing_time: f64,
 ) -> Known<BurnInCurve> {
-    let starts = 0..probe.machine.model.start_count();
+    let starts = 0..probe.model.starts.len();
     let starts: Vec<_> = starts.map(|start| start_points(probe, start)).collect::<Known<_>>()?;
     let is_slow = crossing_time > MOST_STEPS / 100.0;
     let mut curve = on_mesh(probe, &meshes[1], law, &starts, is_slow)?;

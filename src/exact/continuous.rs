@@ -58,14 +58,14 @@ impl<'a> Basis<'a> {
 
     /// The law of `weight` times a function on the nodes of `system`.
     fn law_of(&self, weight: &Weight, system: &System, ratio: Option<&[f64]>) -> Known<Arc<Marginal>> {
-        let (model, mut probe) = (self.probe.machine.model, self.probe.clone());
+        let (model, mut probe) = (self.probe.model, self.probe.clone());
         let mut log_density = |x: f64| {
             weight.apply(x, probe.log_density(x))
                 + ratio.map_or(0.0, |ratio| ln(system.mesh.interpolate(ratio, x).max(0.0)))
         };
         let breaks: Vec<f64> = weight.knots().chain(system.mesh.nodes.iter().copied()).collect();
         let effort = Effort { per_decade: 2, tolerance: 1e-7, ..Effort::full(1) };
-        let law = integrate(&model.coordinates[0], &mut log_density, &[self.law.quantile(0.5)], &breaks, effort);
+        let law = integrate(&model.target.coordinates[0], &mut log_density, &[self.law.quantile(0.5)], &breaks, effort);
         law.map(Arc::new).map_err(|_| NO_LAW.into())
     }
 
@@ -97,7 +97,7 @@ impl<'a> Basis<'a> {
 
     /// Improves the weight until it is close to the chain's law.
     fn converge(mut self, mut system: System, cells: usize) -> Known<(Self, System)> {
-        let coordinate = &self.probe.machine.model.coordinates[0];
+        let coordinate = &self.probe.model.target.coordinates[0];
         let mut probe = self.probe.clone();
         for guesses in 0..MOST_GUESSES {
             // A heavy tail takes a few guesses to fill out. What stays high after those is noise.
@@ -186,7 +186,7 @@ impl Level {
 
 pub fn solve(model: &Model, target: &Arc<Marginal>, table: Option<&Arc<Table>>, precision: Precision) -> Known<Kernel> {
     // A gradient over many data rows, for one, must be worked out afresh for every pair of states.
-    let is_affordable = |cells: usize| cells * cells * model.flows_cost() < MOST_WORK;
+    let is_affordable = |cells: usize| cells * cells * model.moves[0].flows_cost() < MOST_WORK;
     let mut cells = if let Precision::Sketch(cells) = precision { cells } else { FIRST_CELLS };
     if !is_affordable(cells) {
         return Err("the proposal is too costly to evaluate for every pair of states".into());
@@ -198,8 +198,8 @@ pub fn solve(model: &Model, target: &Arc<Marginal>, table: Option<&Arc<Table>>, 
         return Ok(Kernel::with_barrier(from, to));
     }
     let mut system = basis.assemble(cells)?;
-    let is_balanced =
-        matches!(model.rule, Rule::Hastings) || system.is_balanced && balance::holds_between(&mut probe, &mesh.nodes)?;
+    let is_balanced = matches!(model.moves[0].rule(), Rule::Hastings)
+        || system.is_balanced && balance::holds_between(&mut probe, &mesh.nodes)?;
     if !is_balanced {
         let shift = basis.ratio(&system, f64::INFINITY).map(|(ratio, _)| {
             ratio.iter().zip(system.node_masses()).map(|(h, mass)| (h - 1.0).abs() * mass).sum::<f64>()

@@ -41,7 +41,7 @@ impl System {
         let (mut stiffness, mut mass) = (DMatrix::zeros(size, size), DMatrix::zeros(size, size));
         let mut accepted = vec![0.0; size];
         let (mut is_balanced, mut quadrature_error) = (true, 0.0);
-        let needs_excess = !matches!(probe.machine.model.rule, Rule::Hastings);
+        let needs_excess = !matches!(probe.model.moves[0].rule(), Rule::Hastings);
         let mut counted = vec![0.0; mesh.cells.len()];
         for ((index, cell), place) in mesh.cells.iter().enumerate().flat_map(|cell| GAUSS.map(|place| (cell, place))) {
             let x = cell.low + (cell.high - cell.low) * place;
@@ -55,7 +55,7 @@ impl System {
             let here = cell.hats(x);
             let mut moved = 0.0;
             let error = moves::visit(&mut probe, &mesh, |Move { to, width, cell: far, log_density, flows }| {
-                let chance = width * exp(flows.forward());
+                let chance = width * exp(flows.forward.log_density());
                 moved += chance;
                 let there = far.hats(to);
                 let gap =

@@ -15,7 +15,7 @@ use super::tail::Tail;
 use super::{Estimate, reach};
 use crate::error::Known;
 use crate::math::exp;
-use crate::model::{Model, Proposal};
+use crate::model::{Model, Univariate};
 
 const MOST_STATES: f64 = 1_000.0;
 /// The target's mass that may lie beyond the states at each end, and the most states to spend on each.
@@ -70,15 +70,15 @@ impl FiniteChain {
         for from in 0..size {
             let here = probe.stand_at(chain.states[from])?;
             let mut candidates: Vec<f64> = match probe.proposal()? {
-                Proposal::Points(points) => points.iter().map(|point| point.0).collect(),
-                Proposal::Spread(law) => {
+                Univariate::Choice(points) => points.iter().map(|point| point.0).collect(),
+                Univariate::Family(law) => {
                     // Candidates further out are accepted no more often than the furthest that are tried.
                     for (end, beyond) in [
                         (near[0], [f64::NEG_INFINITY, near[0] - 1.0]),
                         (last + MARGIN, [last + MARGIN + 1.0, f64::INFINITY]),
                     ] {
                         if let Some(there) = known(end).filter(|log| log.is_finite()) {
-                            let ratio = exp(probe.flows_given(end, there)?.log_ratio.min(0.0));
+                            let ratio = exp(probe.flows_given(end, there)?.forward.log_ratio.min(0.0));
                             chain.leaving[from] += law.mass(beyond[0], beyond[1]) * ratio;
                         }
                     }
@@ -93,13 +93,13 @@ impl FiniteChain {
                     continue;
                 }
                 let flows = probe.flows_given(y, there)?;
-                let chance = exp(flows.forward());
+                let chance = exp(flows.forward.log_density());
                 chain.accepted[from] += chance;
                 chain.is_balanced &= imbalance(&flows, here, there, 0.0) == 0.0;
                 match chain.states.binary_search_by(|state| state.total_cmp(&(y + 0.0))) {
                     Ok(to) => {
                         chain.transitions.row_mut(from)[to] = chance;
-                        chain.is_linked[from * size + to] = flows.forward() > f64::NEG_INFINITY;
+                        chain.is_linked[from * size + to] = flows.forward.log_density() > f64::NEG_INFINITY;
                     }
                     Err(_) => chain.leaving[from] += chance,
                 }
@@ -137,7 +137,7 @@ impl FiniteChain {
     pub fn burn_in(&self, model: &Model) -> Known<BurnInCurve> {
         let mut probe = Probe::new(model, None);
         let starts: Vec<_> =
-            (0..model.start_count()).map(|start| burn_in::start_points(&mut probe, start)).collect::<Known<_>>()?;
+            (0..model.starts.len()).map(|start| burn_in::start_points(&mut probe, start)).collect::<Known<_>>()?;
         let ends = (self.states[0], self.states[self.states.len() - 1]);
         let (first, last) =
             starts.iter().flatten().fold(ends, |(first, last), point| (first.min(point.0), last.max(point.0)));
@@ -190,7 +190,7 @@ impl FiniteChain {
 }
 
 pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Kernel> {
-    let (low, high) = (model.coordinates[0].low, model.coordinates[0].high);
+    let (low, high) = (model.target.coordinates[0].low, model.target.coordinates[0].high);
     let window = |(mass, most): (f64, f64)| {
         let (first, last) = (target.quantile(mass), target.quantile(1.0 - mass));
         Some(((first - 4.0).max(low), (last + 4.0).min(high))).filter(|(first, last)| last - first < most)

@@ -13,7 +13,7 @@ use super::target::Target;
 use super::{Estimate, balance, continuous, integer, reach};
 use crate::error::Known;
 use crate::math;
-use crate::model::{Model, Proposal, Rule};
+use crate::model::{Model, Rule, Univariate};
 
 /// Where a chain ends up.
 #[derive(Clone, Debug, PartialEq)]
@@ -108,11 +108,11 @@ impl Kernel {
 
     /// What follows when `update` breaks detailed balance and no law has been computed.
     pub(super) fn unbalanced(model: &Model, update: usize) -> LongRun {
-        let which = match model.updates.len() {
+        let which = match model.moves.len() {
             1 => String::new(),
-            _ => format!(" for {}", model.coordinates[model.updates[update].coordinates.start].name),
+            _ => format!(" for {}", model.target.coordinates[model.moves[update].coordinates()[0]].name),
         };
-        match model.rule {
+        match model.moves[update].rule() {
             Rule::Metropolis => LongRun::Wrong(format!(
                 "the proposal{which} is not symmetric, so the Metropolis rule breaks detailed balance"
             )),
@@ -166,10 +166,10 @@ impl Kernel {
     /// A start of `model`, in one variable, from which no move can ever be accepted.
     pub fn dead_start(model: &Model) -> Option<f64> {
         let mut probe = Probe::new(model, None);
-        let starts = (0..model.start_count()).filter(|_| model.dimension() == 1);
+        let starts = (0..model.starts.len()).filter(|_| model.dimension() == 1);
         let fixed: Vec<f64> = starts
-            .filter_map(|start| match probe.machine.start_law(start) {
-                Ok(Proposal::Points(points)) if points.len() == 1 => Some(points[0].0),
+            .filter_map(|start| match probe.start(start) {
+                Ok(Univariate::Choice(points)) if points.len() == 1 => Some(points[0].0),
                 _ => None,
             })
             .collect();

@@ -7,7 +7,7 @@ use super::probe::Probe;
 use crate::distribution::Truncated;
 use crate::error::Known;
 use crate::math::{self, LogTails};
-use crate::model::{Flows, Proposal};
+use crate::model::{Flows, Univariate};
 
 /// Three-point Gauss-Legendre on [0, 1]: place and weight.
 const GAUSS: [(f64, f64); 3] =
@@ -59,7 +59,7 @@ impl<'a> Stretch<'a> {
 
 /// Whether a move can be made, and whether it can be undone.
 fn is_open(flows: &Flows) -> [bool; 2] {
-    [flows.forward() > f64::NEG_INFINITY, flows.back() > f64::NEG_INFINITY]
+    [flows.forward.log_density() > f64::NEG_INFINITY, flows.back.log_density() > f64::NEG_INFINITY]
 }
 
 /// The candidates at which the flow is not smooth: it bends where the acceptance ratio passes 1, and
@@ -74,7 +74,7 @@ fn corners(probe: &mut Probe, stretches: &[Stretch]) -> Known<Vec<f64>> {
             else {
                 continue;
             };
-            let rise = after.log_ratio - before.log_ratio;
+            let rise = after.forward.log_ratio - before.forward.log_ratio;
             if is_open(before) != is_open(after) {
                 for _ in 0..16 {
                     let middle = left.midpoint(right);
@@ -83,8 +83,9 @@ fn corners(probe: &mut Probe, stretches: &[Stretch]) -> Known<Vec<f64>> {
                     *(if is_as_before { &mut left } else { &mut right }) = middle;
                 }
                 corners.push(left.midpoint(right));
-            } else if before.log_ratio * after.log_ratio < 0.0 && rise.abs() > 1e-6 && rise.is_finite() {
-                corners.push(left - (right - left) * before.log_ratio / rise);
+            } else if before.forward.log_ratio * after.forward.log_ratio < 0.0 && rise.abs() > 1e-6 && rise.is_finite()
+            {
+                corners.push(left - (right - left) * before.forward.log_ratio / rise);
             }
         }
     }
@@ -125,8 +126,8 @@ fn cuts(proposal: &Truncated, state: f64, is_fine: bool) -> Vec<f64> {
 /// points make in integrating the proposal itself.
 pub fn visit<'a>(probe: &mut Probe, mesh: &'a Mesh, mut visitor: impl FnMut(Move<'a>)) -> Known<f64> {
     const FINE_CELLS: usize = 150;
-    let Proposal::Spread(proposal) = probe.proposal()? else { return Err("the proposal has no density".into()) };
-    let state = probe.machine.state()[0];
+    let Univariate::Family(proposal) = probe.proposal()? else { return Err("the proposal has no density".into()) };
+    let state = probe.state();
     let cuts = cuts(&proposal, state, mesh.cells.len() > FINE_CELLS);
     let (first, last) = (cuts[0], cuts[cuts.len() - 1]);
     if first.partial_cmp(&last) != Some(std::cmp::Ordering::Less) {
@@ -150,7 +151,7 @@ pub fn visit<'a>(probe: &mut Probe, mesh: &'a Mesh, mut visitor: impl FnMut(Move
     let mut take = |stretch: &Stretch<'a>| {
         has_skipped |= stretch.points.iter().any(Option::is_none);
         for candidate in stretch.moves() {
-            mass += candidate.width * math::exp(candidate.flows.log_q);
+            mass += candidate.width * math::exp(candidate.flows.forward.log_q);
             visitor(candidate);
         }
     };

@@ -9,7 +9,7 @@ use super::series::{self, Series};
 use super::target::{Target, anchors, integrate};
 use crate::error::Known;
 use crate::math;
-use crate::model::{Machine, Model};
+use crate::model::{Model, Position};
 
 /// The most numbers that one evaluation of the target may handle.
 const HIGHEST_COST: usize = 400_000;
@@ -32,7 +32,7 @@ struct Margin {
 }
 
 pub fn solve(model: &Model, starts: &[Vec<f64>]) -> Result<Target, PlacedFailure> {
-    if model.density_cost() > HIGHEST_COST {
+    if model.target.cost() > HIGHEST_COST {
         return Ok(Target::unknown("the target is too costly for quadrature in two variables", model));
     }
     let (first, second) = rayon::join(|| margin(model, starts, 0), || margin(model, starts, 1));
@@ -80,7 +80,8 @@ struct Slice {
 }
 
 struct Slicer<'a> {
-    machine: Machine<'a>,
+    model: &'a Model,
+    position: Position,
     outer: usize,
     anchors: Vec<f64>,
     effort: Effort,
@@ -111,12 +112,13 @@ impl Slicer<'_> {
         if self.evaluations_left == 0 {
             return failed(f64::NAN, Some(Failure::Unresolved));
         }
-        let coordinate = &self.machine.model.coordinates[1 - self.outer];
+        let coordinate = &self.model.target.coordinates[1 - self.outer];
         let effort = Effort { floor: self.peak - NEGLIGIBLE, ..self.effort };
         let mut top = f64::NEG_INFINITY;
         let mut log_density = |y: f64| {
             self.evaluations_left = self.evaluations_left.saturating_sub(1);
-            let log = self.machine.log_density_at(&if self.outer == 0 { [x, y] } else { [y, x] });
+            let log =
+                self.model.target.log_density_at(&mut self.position, &if self.outer == 0 { [x, y] } else { [y, x] });
             top = if log.is_finite() { top.max(log) } else { top };
             log
         };
@@ -157,11 +159,11 @@ impl Slicer<'_> {
 }
 
 fn margin(model: &Model, starts: &[Vec<f64>], outer: usize) -> Result<Margin, PlacedFailure> {
-    let is_costly = model.density_cost() > COSTLY;
+    let is_costly = model.target.cost() > COSTLY;
     let starts = &starts[..starts.len().min(if is_costly { 2 } else { 8 })];
     let mut outer_anchors = anchors(model, starts, outer, if is_costly { 0 } else { 16 });
     // The search spans ten more decades than the numbers that the author wrote.
-    let written = model.landmarks.iter().chain(starts.iter().flatten()).filter(|x| x.is_normal());
+    let written = model.target.landmarks.iter().chain(starts.iter().flatten()).filter(|x| x.is_normal());
     let reach = 10 + written.map(|x| math::log10(x.abs()).abs()).fold(0.0, f64::max).min(40.0) as i32;
     let per_decade = if is_costly { 1 } else { 2 };
     let effort = Effort {
@@ -174,11 +176,12 @@ fn margin(model: &Model, starts: &[Vec<f64>], outer: usize) -> Result<Margin, Pl
         is_slice: true,
     };
     let mut slicer = Slicer {
-        machine: Machine::new(model),
+        model,
+        position: model.position(),
         outer,
         anchors: anchors(model, starts, 1 - outer, if is_costly { 0 } else { 4 }),
         effort,
-        evaluations_left: (HIGHEST_COST / model.density_cost().max(1))
+        evaluations_left: (HIGHEST_COST / model.target.cost().max(1))
             .saturating_mul(FEWEST_EVALUATIONS)
             .min(MOST_EVALUATIONS),
         peak: f64::NEG_INFINITY,
@@ -186,7 +189,7 @@ fn margin(model: &Model, starts: &[Vec<f64>], outer: usize) -> Result<Margin, Pl
     };
     // Where the inner variable lies is worth a look on the outer axis too: a mixture's labels can swap.
     starts.iter().for_each(|start| outer_anchors.extend(&slicer.slice(start[outer]).quartiles));
-    let coordinate = &model.coordinates[outer];
+    let coordinate = &model.target.coordinates[outer];
     // Slices further out would be noise, which must not count against a divergence.
     let furthest = math::pow(10.0, f64::from(reach + 12));
     let mut log_marginal = |x: f64| if x.abs() < furthest { slicer.slice(x).log_mass } else { f64::NAN };

@@ -2,49 +2,59 @@
 
 use super::table::Table;
 use crate::error::Known;
-use crate::model::{Flows, Machine, Model, Proposal};
+use crate::model::{Flows, Model, Position, Univariate};
 
 #[derive(Clone)]
 pub struct Probe<'a> {
-    pub machine: Machine<'a>,
+    pub model: &'a Model,
+    position: Position,
     table: Option<&'a Table>,
 }
 
 impl<'a> Probe<'a> {
     pub fn new(model: &'a Model, table: Option<&'a Table>) -> Self {
-        Self { machine: Machine::new(model), table }
+        Self { model, position: model.position(), table }
     }
 
     fn cannot_evaluate(&self, at: f64) -> String {
-        format!("the sampler's formulas fail near {}, where the chain may go", self.machine.model.describe(&[at]))
+        format!("the sampler's formulas fail near {}, where the chain may go", self.model.target.describe(&[at]))
+    }
+
+    pub fn state(&self) -> f64 {
+        self.position.state()[0]
+    }
+
+    /// The distribution of the start with this number.
+    pub fn start(&self, index: usize) -> crate::error::Result<Univariate> {
+        self.model.starts[index].univariate(&self.model.target, &self.position)
     }
 
     /// The target's log density at a candidate: -∞ outside the support.
     #[inline]
     pub fn log_density(&mut self, x: f64) -> f64 {
-        let mut evaluate = |x: f64| self.machine.log_density_at(&[x]);
+        let mut evaluate = |x: f64| self.model.target.log_density_at(&mut self.position, &[x]);
         if let Some(table) = self.table { table.at(x, evaluate) } else { evaluate(x) }
     }
 
     /// The same at a state, which may lie on an end of the support.
     pub fn state_log_density(&mut self, x: f64) -> f64 {
-        if self.machine.model.coordinates[0].admits(x) {
+        if self.model.target.coordinates[0].admits(x) {
             self.log_density(x)
         } else {
-            self.machine.start_log_density(&[x]).unwrap_or(f64::NEG_INFINITY)
+            self.model.target.log_density_at_start(&mut self.position, &[x]).unwrap_or(f64::NEG_INFINITY)
         }
     }
 
     /// Puts the state at `x`, and gives the target's log density there.
     pub fn stand_at(&mut self, x: f64) -> Known<f64> {
         let log_density = self.state_log_density(x);
-        self.machine.set_state(&[x], log_density);
-        self.machine.prepare(&self.machine.model.updates[0]);
+        self.position.set_state(&[x], log_density);
+        self.model.moves[0].prepare(&mut self.position);
         if log_density < f64::INFINITY { Ok(log_density) } else { Err(self.cannot_evaluate(x)) }
     }
 
-    pub fn proposal(&self) -> Known<Proposal> {
-        self.machine.proposal().map_err(|_| self.cannot_evaluate(self.machine.state()[0]))
+    pub fn proposal(&self) -> Known<Univariate> {
+        self.model.moves[0].proposal(&self.model.target, &self.position).map_err(|_| self.cannot_evaluate(self.state()))
     }
 
     /// The target's log density at `to` and the flows to it from the state, unless that density is zero.
@@ -59,8 +69,8 @@ impl<'a> Probe<'a> {
     /// The flows from the state to a candidate of known log density.
     #[inline]
     pub fn flows_given(&mut self, to: f64, log_density: f64) -> Known<Flows> {
-        self.machine.assume_log_density(&[to], log_density);
-        match self.machine.flows(&self.machine.model.updates[0]) {
+        self.position.set_candidate(&[to]);
+        match self.model.moves[0].flows(&self.model.target, &mut self.position, log_density) {
             Ok(flows) if log_density.is_finite() => Ok(flows),
             _ => Err(self.cannot_evaluate(to)),
         }
@@ -68,6 +78,6 @@ impl<'a> Probe<'a> {
 
     /// Whether a move from the state to `to` can be proposed and accepted.
     pub fn can_move_to(&mut self, to: f64) -> Known<bool> {
-        Ok(self.flows_to(to)?.is_some_and(|(_, flows)| flows.forward() > f64::NEG_INFINITY))
+        Ok(self.flows_to(to)?.is_some_and(|(_, flows)| flows.forward.log_density() > f64::NEG_INFINITY))
     }
 }

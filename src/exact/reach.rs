@@ -64,7 +64,7 @@ pub fn find_barrier(probe: &mut Probe, mesh: &Mesh, median: f64) -> Known<Option
                 continue;
             }
             let proposal = probe.proposal()?;
-            let candidates = [1e-9, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0 - 1e-9].map(|share| proposal.pick(share));
+            let candidates = [1e-9, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0 - 1e-9].map(|share| proposal.quantile(share));
             for y in points.iter().flatten().copied().chain(candidates) {
                 let to = points.partition_point(|ends| ends[1] < y);
                 if points.get(to).is_some_and(|ends| ends[0] <= y) && probe.can_move_to(y)? {
@@ -86,9 +86,9 @@ pub fn is_dead_end(probe: &mut Probe, x: f64) -> Known<bool> {
     let tails = [1e-12, 1e-6, 1e-3].into_iter().flat_map(|share| [share, 1.0 - share]);
     let mut has_candidate = false;
     for share in (1..64).map(|step| f64::from(step) / 64.0).chain(tails) {
-        let y = proposal.pick(share);
+        let y = proposal.quantile(share);
         if let Some((_, flows)) = probe.flows_to(y)?.filter(|_| y != x) {
-            if flows.log_q_back > f64::NEG_INFINITY || flows.forward() > f64::NEG_INFINITY {
+            if flows.back.log_q > f64::NEG_INFINITY || flows.forward.log_density() > f64::NEG_INFINITY {
                 return Ok(false);
             }
             has_candidate = true;

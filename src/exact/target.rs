@@ -9,7 +9,7 @@ use super::table::Table;
 use super::{Estimate, lattice, plane};
 use crate::error::{Error, Known, Result};
 use crate::math::{self, Stream};
-use crate::model::{Coordinate, Machine, Model};
+use crate::model::{Coordinate, Model};
 use crate::numerals::number;
 
 #[derive(Clone, Debug)]
@@ -42,13 +42,13 @@ fn starts(models: &[&Model]) -> Vec<Vec<f64>> {
     let mut stream = Stream::new(0, "", "starts", 0);
     let mut points: Vec<Vec<f64>> = Vec::new();
     for model in models {
-        let mut machine = Machine::new(model);
-        for start in 0..model.start_count().min(16) {
-            if machine.begin(start, &mut stream).is_ok()
+        let mut position = model.position();
+        for start in model.starts.iter().take(16) {
+            if start.place(&model.target, &mut position, &mut stream).is_ok()
                 && points.len() < 32
-                && !points.iter().any(|point| point == machine.state())
+                && !points.iter().any(|point| point == position.state())
             {
-                points.push(machine.state().to_vec());
+                points.push(position.state().to_vec());
             }
         }
     }
@@ -57,8 +57,8 @@ fn starts(models: &[&Model]) -> Vec<Vec<f64>> {
 
 /// Places on one axis from which to search: the starts, and up to `most` numbers from the formula.
 pub(super) fn anchors(model: &Model, starts: &[Vec<f64>], axis: usize, most: usize) -> Vec<f64> {
-    let signed = model.landmarks.iter().flat_map(|&x| [x, -x]);
-    let mut landmarks: Vec<f64> = signed.filter(|&x| model.coordinates[axis].admits(x)).collect();
+    let signed = model.target.landmarks.iter().flat_map(|&x| [x, -x]);
+    let mut landmarks: Vec<f64> = signed.filter(|&x| model.target.coordinates[axis].admits(x)).collect();
     landmarks.sort_by(f64::total_cmp);
     landmarks.dedup();
     let thinned = landmarks.iter().step_by(landmarks.len().div_ceil(most.max(1)).max(1)).take(most);
@@ -70,20 +70,20 @@ impl Target {
     pub fn new(models: &[&Model]) -> Result<Self> {
         let model = models[0];
         let starts = starts(models);
-        let mut machine = Machine::new(model);
-        let solved = match &model.coordinates[..] {
+        let mut position = model.position();
+        let solved = match &model.target.coordinates[..] {
             [coordinate] => {
                 let anchors = anchors(model, &starts, 0, 40);
                 let marginal = integrate(
                     coordinate,
-                    &mut |x| machine.log_density_at(&[x]),
+                    &mut |x| model.target.log_density_at(&mut position, &[x]),
                     &anchors,
                     &[],
-                    Effort::full(model.density_cost()),
+                    Effort::full(model.target.cost()),
                 );
                 marginal
                     .map(|marginal| {
-                        let is_tabled = model.density_cost() > COSTLY && !coordinate.integer;
+                        let is_tabled = model.target.cost() > COSTLY && !coordinate.integer;
                         let table = is_tabled.then(|| Arc::new(Table::new(&marginal)));
                         Self { marginals: Ok(vec![Arc::new(marginal)]), correlation: None, table }
                     })
@@ -96,16 +96,16 @@ impl Target {
             Ok(target) => Ok(target),
             Err((axis, mut point, Failure::Undefined(x, value))) => {
                 point.insert(axis.min(point.len()), x);
-                Err(machine.density_fault(&point, value))
+                Err(model.target.fault(&point, value))
             }
             Err((axis, _, Failure::Diverges(toward))) => {
-                let name = &model.coordinates[axis].name;
+                let name = &model.target.coordinates[axis].name;
                 let error = Error::new(format!(
                     "the target does not integrate: its mass keeps growing as {name} approaches {}",
                     number(toward)
                 ));
                 Err(error
-                    .at(&model.target_place)
+                    .at(&model.target.place)
                     .hint("check its signs and its `support`, and whether it is a `density` or a `log_density`"))
             }
             Err((_, _, Failure::Empty | Failure::Unresolved)) => {
@@ -126,14 +126,14 @@ impl Target {
     /// Draws can withdraw an exact value in this way, but never supply one.
     pub fn misses(&self, model: &Model, chain: &[&[f64]]) -> bool {
         let Ok(marginals) = &self.marginals else { return false };
-        let mut machine = Machine::new(model);
+        let mut position = model.position();
         let scale = |law: &Marginal| if law.is_integer() { 1.0 } else { law.interquartile_range() };
         let scales: Vec<f64> = marginals.iter().map(|law| scale(law)).collect();
-        let checked = (1_000_000 / model.density_cost().max(1)).clamp(30, 1_000);
+        let checked = (1_000_000 / model.target.cost().max(1)).clamp(30, 1_000);
         (0..chain[0].len()).step_by(chain[0].len().div_ceil(checked)).any(|step| {
             let point: Vec<f64> = chain.iter().map(|states| states[step]).collect();
             // Both are probabilities for a box of the target's own size.
-            let found = math::exp(machine.log_density_at(&point) - marginals[0].log_normaliser)
+            let found = math::exp(model.target.log_density_at(&mut position, &point) - marginals[0].log_normaliser)
                 * scales.iter().product::<f64>();
             let expected = marginals.iter().zip(&scales).zip(&point).map(|((law, &scale), &x)| {
                 scale * [x - 1e-9 * scale, x, x + 1e-9 * scale].map(|x| law.pdf(x)).into_iter().fold(0.0, f64::max)

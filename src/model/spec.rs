@@ -38,7 +38,7 @@ impl TargetSpec {
 pub enum PerVariable {
     /// One formula for the whole state.
     Whole(Formula),
-    /// A formula for each variable, in the target's order.
+    /// Formulas by the names of their variables.
     Each(IndexMap<String, Formula>, Place),
 }
 

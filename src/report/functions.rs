@@ -19,8 +19,7 @@ use crate::error::{Error, Result, Source, nearest};
 use crate::exact::Marginal;
 use crate::formula::{Compiler, Formula, Shape};
 use crate::math::exp;
-use crate::model::Machine;
-use crate::sampler::decide;
+use crate::model::Move;
 
 /// Parts a message from its hint while both pass through tera as one string.
 pub const HINT: &str = "; ";
@@ -263,17 +262,16 @@ fn ratio(scope: &Scope, kwargs: &Kwargs) -> Result<tera::Value> {
             model.dimension()
         )));
     }
-    let covers = |update: &&crate::model::Update| {
-        (0..from.len()).all(|index| from[index] == to[index] || update.coordinates.contains(&index))
-    };
+    let covers =
+        |update: &&Move| (0..from.len()).all(|index| from[index] == to[index] || update.coordinates().contains(&index));
     let update =
-        model.updates.iter().find(covers).ok_or_else(|| Error::new("this run changes only one variable in a move"))?;
-    let mut machine = Machine::new(model);
-    let Ok(log_density) = machine.start_log_density(&from) else { return Ok(tera::Value::none()) };
-    machine.set_state(&from, log_density);
-    machine.prepare(update);
-    machine.set_candidate(0, &to);
-    Ok(exp(decide(&mut machine, update, 0.5)?.log_ratio).into())
+        model.moves.iter().find(covers).ok_or_else(|| Error::new("this run changes only one variable in a move"))?;
+    let mut position = model.position();
+    let Ok(log_density) = model.target.log_density_at_start(&mut position, &from) else {
+        return Ok(tera::Value::none());
+    };
+    position.set_state(&from, log_density);
+    Ok(exp(update.decide(&model.target, &mut position, &to, 0.5)?.log_ratio).into())
 }
 
 fn same_draws(scope: &Scope, kwargs: &Kwargs) -> Result<tera::Value> {

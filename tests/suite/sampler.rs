@@ -2,8 +2,8 @@
 
 use mhreport::case::Case;
 use mhreport::math::{exp, ln};
-use mhreport::model::Machine;
-use mhreport::sampler::{Decision, decide};
+use mhreport::model::{Decision, Model, PerVariable, StepSize};
+use mhreport::sampler::Chain;
 
 use crate::support::{assert_mean, case_text, read_case, repository, steps_of};
 
@@ -13,16 +13,11 @@ fn case(target: &str, run: &str) -> Case {
     read_case(&case_text(target, run), "").unwrap()
 }
 
-/// One step from the case's start, with the candidate and the uniform number given, and the state after it.
-fn scripted(case: &Case, candidate: &[f64], uniform: f64) -> mhreport::error::Result<(Decision, Vec<f64>)> {
+/// The decision from the case's start, with the candidate and the uniform number given.
+fn scripted(case: &Case, candidate: &[f64], uniform: f64) -> mhreport::error::Result<Decision> {
     let (run, model) = (&case.runs[0], &case.runs[0].model);
-    let mut machine = Machine::new(model);
-    machine.begin(0, &mut case.stream(run, 0))?;
-    machine.prepare(&model.updates[0]);
-    machine.set_candidate(0, candidate);
-    let decision = decide(&mut machine, &model.updates[0], uniform)?;
-    machine.settle(&model.updates[0], decision.accepted, decision.log_density);
-    Ok((decision, machine.state().to_vec()))
+    let mut position = Chain::new(model, 0, case.stream(run, 0))?.position;
+    model.moves[0].decide(&model.target, &mut position, candidate, uniform)
 }
 
 #[test]
@@ -38,9 +33,9 @@ fn each_rule_accepts_exactly_below_its_probability() {
         ("if(p_new > p_old, 1, 0.25)", 0.25),
     ] {
         let case = case(MAXWELL, &format!("proposal = 'exponential(mean = x)'\nstart = 1\nacceptance = '{rule}'"));
-        for (factor, state) in [(1.0 - 1e-12, 3.0), (1.0 + 1e-12, 1.0)] {
-            let (decision, after) = scripted(&case, &[3.0], probability * factor).unwrap();
-            assert_eq!((decision.accepted, after), (state == 3.0, vec![state]), "{rule}");
+        for (factor, accepted) in [(1.0 - 1e-12, true), (1.0 + 1e-12, false)] {
+            let decision = scripted(&case, &[3.0], probability * factor).unwrap();
+            assert_eq!(decision.accepted, accepted, "{rule}");
             assert!((decision.log_ratio - ln(probability)).abs() < 1e-13, "{rule}");
         }
     }
@@ -52,7 +47,7 @@ fn printed_ratios_are_met() {
         "density = 'pdf(normal(0, sd = 1), x) * pdf(normal(x, sd = 0.75), 6.25)'\nsupport = { x = [-inf, inf] }",
         "proposal = 'uniform(x - 1, x + 1)'\nstart = 3",
     );
-    assert!((exp(scripted(&one_step, &[2.932_590_5], 0.5).unwrap().0.log_ratio) - 0.824_02).abs() < 1e-5);
+    assert!((exp(scripted(&one_step, &[2.932_590_5], 0.5).unwrap().log_ratio) - 0.824_02).abs() < 1e-5);
     let bioassay = case_text(
         "density = '''prod(pdf(binomial(5, logistic(a + b * dose)), deaths))
             * pdf(mvnormal([0, 10], cov = [[4, 12], [12, 100]]), [a, b])'''
@@ -61,7 +56,7 @@ fn printed_ratios_are_met() {
     );
     let data = "dose,deaths\n-0.86,0\n-0.30,1\n-0.05,3\n0.73,5\n";
     let bioassay = read_case(&format!("data = 'data.csv'\n{bioassay}"), data).unwrap();
-    assert!((exp(scripted(&bioassay, &[1.89, 24.76], 0.5).unwrap().0.log_ratio) - 1.305_179).abs() < 1e-6);
+    assert!((exp(scripted(&bioassay, &[1.89, 24.76], 0.5).unwrap().log_ratio) - 1.305_179).abs() < 1e-6);
     let steps = steps_of(&bioassay, "walk").unwrap();
     assert_mean(&steps, |row| row[0], 0.969_00, "a");
     assert_mean(&steps, |row| row[1], 10.590_79, "b");
@@ -73,12 +68,12 @@ fn ends_are_outside_for_candidates_but_not_for_starts_or_integers() {
     // The formula would fail beyond 1, and the rule would accept anything.
     let bounded = case("density = 'sqrt(1 - x)'\nsupport = { x = [0, 1] }", &format!("{run}\nacceptance = 1"));
     for candidate in [0.0, 1.0, 2.0, -1.0, f64::INFINITY] {
-        assert!(!scripted(&bounded, &[candidate], 1e-300).unwrap().0.accepted, "{candidate}");
+        assert!(!scripted(&bounded, &[candidate], 1e-300).unwrap().accepted, "{candidate}");
     }
     let integer =
         case("density = '1'\nsupport = { k = [1, 3] }\ninteger = ['k']", "proposal = 'poisson(k)'\nstart = 2");
     for candidate in 0..=4 {
-        let accepted = scripted(&integer, &[f64::from(candidate)], 1e-300).unwrap().0.accepted;
+        let accepted = scripted(&integer, &[f64::from(candidate)], 1e-300).unwrap().accepted;
         assert_eq!(accepted, (1..=3).contains(&candidate));
     }
 }
@@ -148,4 +143,63 @@ fn a_chain_depends_on_its_seed_and_stream_alone() {
     assert_eq!(first_steps("", &crowd, "c"), alone);
     assert_ne!(first_steps("", &crowd, "b"), alone);
     assert_ne!(first_steps("seed = 2", &crowd, "a"), alone);
+}
+
+const THREE: &str = "log_density = '-a^2 / 2 - 3 * (b - a)^2 + sum(-abs(c)) + 4'
+    support = { a = [-inf, inf], b = [-inf, inf], c = [-inf, inf] }";
+const THREE_WALKS: &str = "proposal = { a = 'normal(a, sd = 1)', b = 'normal(b, sd = 1)', c = 'normal(c, sd = 1)' }\nstart = { a = 0, b = 1, c = 2 }";
+
+#[test]
+fn the_target_is_a_sum_of_terms_that_know_their_coordinates() {
+    let model = &case(THREE, THREE_WALKS).runs[0].model;
+    let mut position = model.position();
+    let whole = model.target.log_density_at(&mut position, &[1.0, 3.0, -5.0]);
+    let terms = model.target.terms.iter().map(|term| (term.coordinates.clone(), term.at_candidate(&mut position)));
+    let mut terms = Vec::from_iter(terms);
+    terms.sort_by(|one, other| one.0.cmp(&other.0));
+    assert_eq!(terms, [(vec![], 4.0), (vec![0], -0.5), (vec![0, 1], -12.0), (vec![2], -5.0)]);
+    assert_eq!(whole, -13.5);
+}
+
+#[test]
+fn a_move_may_update_coordinates_that_are_not_neighbours() {
+    let case = case(THREE, THREE_WALKS);
+    let mut sampler = (*case.runs[0].sampler).clone();
+    let PerVariable::Each(formulas, _) = &mut sampler.proposal else { panic!("the proposal is a table") };
+    formulas.shift_remove("b");
+    let model = Model::compile(&case.definitions, &case.target, &sampler).unwrap();
+    assert_eq!(model.moves[0].coordinates(), [0, 2]);
+    let mut chain = Chain::new(&model, 0, case.stream(&case.runs[0], 0)).unwrap();
+    let mut draws = Vec::new();
+    for _ in 0..20_000 {
+        chain.step().unwrap();
+        assert_eq!(chain.position.state()[1], 1.0);
+        draws.push(chain.position.state().to_vec());
+    }
+    // Given b = 1, a is normal with precision 1 + 6 and mean 6 / 7.
+    assert_mean(&draws, |state| state[0], 6.0 / 7.0, "a given b");
+}
+
+#[test]
+fn a_scaled_step_makes_the_chain_that_was_written_with_that_step() {
+    for proposal in [
+        "normal(x, sd = STEP)",
+        "lognormal(log(x), STEP)",
+        "student_t(4, x, STEP)",
+        "uniform(x - STEP, x + STEP)",
+        "mvnormal([x], cov = [[STEP^2]])",
+    ] {
+        let [narrow, wide] = ["0.5", "2"]
+            .map(|step| case(MAXWELL, &format!("proposal = '{}'\nstart = 1", proposal.replace("STEP", step))));
+        let run = &narrow.runs[0];
+        let tunable =
+            Model::compile_with(&narrow.definitions, &narrow.target, &run.sampler, StepSize::Tunable).unwrap();
+        let [mut scaled, mut written] =
+            [&tunable, &wide.runs[0].model].map(|model| Chain::new(model, 0, narrow.stream(run, 0)).unwrap());
+        tunable.moves[0].scale_step(&mut scaled.position, 4.0);
+        for _ in 0..200 {
+            assert_eq!(scaled.step(), written.step(), "{proposal}");
+            assert!((scaled.position.state()[0] - written.position.state()[0]).abs() < 1e-12, "{proposal}");
+        }
+    }
 }

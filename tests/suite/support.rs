@@ -93,8 +93,8 @@ pub fn steps_of(case: &mhreport::case::Case, run: &str) -> mhreport::error::Resu
     let run = &case.runs[case.run_position(run)?];
     let mut chain = mhreport::sampler::Chain::new(&run.model, 0, case.stream(run, 0))?;
     let step = |_| {
-        let accepted = chain.step(|_, _, _| {})? as f64 / run.model.updates.len() as f64;
-        Ok(chain.machine.state().to_vec().into_iter().chain(chain.machine.derived()).chain([accepted]).collect())
+        let accepted = chain.step()? as f64 / run.model.moves.len() as f64;
+        Ok(chain.position.state().to_vec().into_iter().chain(chain.derived()).chain([accepted]).collect())
     };
     (1..run.steps).map(step).collect()
 }

@@ -7,7 +7,6 @@ use crate::figure::data::{Surface, padded};
 use crate::figure::model::{Layer, Mark};
 use crate::figure::theme::{Colour, Pen};
 use crate::math::exp;
-use crate::model::Machine;
 use crate::numerals::number;
 
 const SHARES: [f64; 5] = [0.25, 0.5, 0.75, 0.9, 0.99];
@@ -21,9 +20,11 @@ pub fn contours(pair: [&Subject; 2], ranges: [[f64; 2]; 2], colour: Colour) -> O
         return None;
     }
     let laws = [pair[0].target()?, pair[1].target()?];
-    let mut machine = Machine::new(model);
+    let mut position = model.position();
     let mut surface = |ranges| {
-        Surface::new(ranges, |[x, y]| machine.log_density_at(&if pair[0].position == 0 { [x, y] } else { [y, x] }))
+        Surface::new(ranges, |[x, y]| {
+            model.target.log_density_at(&mut position, &if pair[0].position == 0 { [x, y] } else { [y, x] })
+        })
     };
     // The levels need the target's mass on their grid, whatever part of it the panel shows.
     let bulks = [pair[0].target_bulk()?, pair[1].target_bulk()?];

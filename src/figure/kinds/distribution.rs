@@ -117,7 +117,7 @@ fn density_panel(runs: &[&Subject], range: [f64; 2]) -> Panel {
     let is_only_wrong = runs.iter().filter_map(|subject| subject.predicted()).count() == 1;
     let (mut under, mut over, mut top) = (Vec::<Layer>::new(), Vec::new(), 0.0_f64);
     for (position, subject) in runs.iter().enumerate() {
-        let same_target = |other: &&Subject| other.run.model.target_key == subject.run.model.target_key;
+        let same_target = |other: &&Subject| other.run.model.target.key == subject.run.model.target.key;
         if let Some(law) = subject.target().filter(|_| !runs[..position].iter().any(same_target)) {
             let curve = density_curve(law, subject, range);
             top = top.max(subject.peak(&curve));

@@ -156,7 +156,7 @@ pub fn burn_in(selection: &Selection) -> Result<Figure> {
     if curves.iter().any(|(_, curve)| curve.steps.as_ref().is_ok_and(|steps| steps.value <= first)) {
         caption += &format!(" A diamond marks the first step at which it is at most {SETTLED}.");
     }
-    if curves.iter().any(|(run, _)| run.run.model.start_count() > 1) {
+    if curves.iter().any(|(run, _)| run.run.model.starts.len() > 1) {
         caption += " Of several starts, the furthest counts.";
     }
     let missing: Vec<&RunAnalysis> = selection.runs.iter().copied().filter(|run| run.burn_in_curve.is_err()).collect();

@@ -34,11 +34,11 @@ impl Walk {
             _ => [step as f64, state[shown[0].position]],
         };
         let mut chain = Chain::new(&run.model, chain, case.stream(run, chain))?;
-        let mut walk = Self { states: vec![place(0, chain.machine.state())], rejected: Vec::new() };
+        let mut walk = Self { states: vec![place(0, chain.position.state())], rejected: Vec::new() };
         for step in 1..=steps.min(run.steps - 1) {
-            chain.step(|machine, update, decision| {
-                if shown.iter().any(|subject| update.coordinates.contains(&subject.position)) {
-                    let (state, candidate) = (place(step, machine.state()), place(step, machine.candidate()));
+            chain.step_watched(|position, update, decision| {
+                if shown.iter().any(|subject| update.coordinates().contains(&subject.position)) {
+                    let (state, candidate) = (place(step, position.state()), place(step, position.candidate()));
                     walk.rejected.extend((!decision.accepted).then_some([state, candidate]));
                     walk.states.push(if decision.accepted { candidate } else { state });
                 }
@@ -103,7 +103,7 @@ pub fn path(selection: &Selection) -> Result<Figure> {
         (_, 1) => " Crosses are rejected candidates; one more lies outside the range shown.".into(),
         (_, hidden) => format!(" Crosses are rejected candidates; {} more lie outside the range shown.", count(hidden)),
     };
-    if selection.variables.len() == 2 && selection.runs.iter().any(|run| run.run.model.updates.len() > 1) {
+    if selection.variables.len() == 2 && selection.runs.iter().any(|run| run.run.model.moves.len() > 1) {
         caption += " Where variables are updated in turn, each update is drawn.";
     }
     caption += &format!("{}{}", chains_left_out(&subjects), selection.omissions());

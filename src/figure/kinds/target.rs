@@ -12,7 +12,6 @@ use crate::figure::data::{Bins, curve, extent, order_statistic, padded, spaced};
 use crate::figure::model::{Grid, Mark, Panel, Point, Symbol};
 use crate::figure::theme::{DRAWS_AREA, INK, Pen};
 use crate::math::exp;
-use crate::model::Machine;
 use crate::numerals::{magnitude, number_within, rounded};
 
 const CURVE_POINTS: usize = 600;
@@ -48,7 +47,7 @@ pub fn law_mark(curve: Vec<Point>, subject: &Subject, pen: Pen, symbol: Symbol) 
 }
 
 pub fn target(selection: &Selection) -> Result<Figure> {
-    let selection = &selection.of_the_model().distinct(|run| &run.run.model.target_key).for_lines();
+    let selection = &selection.of_the_model().distinct(|run| &run.run.model.target.key).for_lines();
     let subjects = selection.subjects()?;
     if let Some(figure) = contour_figure(selection, &subjects) {
         return Ok(figure);
@@ -135,10 +134,10 @@ fn slice(subject: &Subject, range: [f64; 2]) -> Result<Vec<Point>> {
         let error = Error::new(format!("the target has no formula for the density of `{}`", subject.quantity.name));
         return Err(error.hint("a figure of kind `histogram` shows its draws"));
     }
-    let mut machine = Machine::new(&subject.run.model);
+    let mut position = subject.run.model.position();
     let log_density = |x| {
         point[subject.position] = x;
-        machine.log_density_at(&point)
+        subject.run.model.target.log_density_at(&mut position, &point)
     };
     let logs = sampled(log_density, subject, range, &[order_statistic(&subject.sorted, 0.5)]);
     let highest = extent(logs.iter().map(|point| point[1]))[1];

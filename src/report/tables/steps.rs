@@ -12,7 +12,7 @@ pub fn steps(chosen: &Chosen) -> Result<String> {
     const MOST_LINES: usize = 1_000;
     const MOST_COORDINATES: usize = 4;
     let analysis = chosen.only_run()?.analysis;
-    let (first, updates) = (chosen.first.unwrap_or(8), analysis.run.model.updates.len());
+    let (first, updates) = (chosen.first.unwrap_or(8), analysis.run.model.moves.len());
     if first == 0 || first.saturating_mul(updates) > MOST_LINES {
         return Err(Error::new(format!(
             "`first` is {first}, but a table of steps has 1 to {} lines",
@@ -31,14 +31,18 @@ pub fn steps(chosen: &Chosen) -> Result<String> {
         false => with_own_digits(value, place(index)),
     };
     let point = |step: &Step, point: &[f64]| {
-        let shown = if variables.len() > MOST_COORDINATES { step.coordinates.clone() } else { 0..variables.len() };
+        let shown = if variables.len() > MOST_COORDINATES {
+            step.coordinates.clone()
+        } else {
+            Vec::from_iter(0..variables.len())
+        };
         let mut numbers: Vec<String> =
-            shown.clone().take(MOST_COORDINATES).map(|index| coordinate(index, point[index])).collect();
+            shown.iter().copied().take(MOST_COORDINATES).map(|index| coordinate(index, point[index])).collect();
         numbers.extend((shown.len() > MOST_COORDINATES).then(|| "…".into()));
         Cell::from(if shown.len() > 1 { format!("({})", numbers.join(", ")) } else { numbers.concat() })
     };
     let updated = |step: &Step| {
-        if updates > 1 { chosen.symbol(&variables[step.coordinates.start].name) } else { String::new() }
+        if updates > 1 { chosen.symbol(&variables[step.coordinates[0]].name) } else { String::new() }
     };
     let ratio = |step: &Step| match exp(step.decision.log_ratio) {
         ratio if (0.001..1_000.0).contains(&ratio) => padded(ratio, 4),

@@ -1,9 +1,11 @@
-//! Checks a model's variables, target, proposal and starts against each other, and adds them to a graph.
+//! What the parts of a model are compiled in: one graph, with the variables declared at the state and at the candidate.
 
 use std::ops::Range;
 
-use super::{Coordinate, PerVariable, Start, TargetSpec, VariableSpec};
-use crate::error::{self, Error, Place, Result};
+use super::coordinate::Coordinate;
+use super::factor::Factor;
+use super::spec::{PerVariable, TargetSpec, VariableSpec};
+use crate::error::{self, Error, Result};
 use crate::formula::{Compiler, Definitions, Formula, Law, Node, Scope, Shape};
 
 const MOST_COORDINATES: usize = 1_000;
@@ -14,57 +16,62 @@ pub struct Variable<'a> {
     pub coordinates: Range<usize>,
 }
 
-/// The state or the candidate.
-pub struct Point {
+/// The two ends of a move.
+#[derive(Clone, Copy)]
+pub enum End {
+    State,
+    Candidate,
+}
+
+impl End {
+    pub fn other(self) -> Self {
+        match self {
+            Self::State => Self::Candidate,
+            Self::Candidate => Self::State,
+        }
+    }
+}
+
+/// The graph's inputs for one end.
+#[derive(Default)]
+pub struct Inputs {
     pub variables: Vec<Node>,
-    pub elements: Vec<Node>,
+    pub coordinates: Vec<Node>,
     pub scope: Scope,
 }
 
-/// A [`super::Draw`] before its nodes have slots.
-#[derive(Clone)]
-pub struct Part {
-    pub coordinates: Range<usize>,
-    pub law: Law,
-    pub place: Place,
-}
-
-pub struct Builder<'a> {
+pub struct Context<'a> {
     pub compiler: Compiler<'a>,
     pub target: &'a TargetSpec,
     pub variables: Vec<Variable<'a>>,
     pub coordinates: Vec<Coordinate>,
-    /// The state, then the candidate.
-    pub points: Vec<Point>,
+    /// By [`End`].
+    pub ends: [Inputs; 2],
 }
-
-pub const OLD: usize = 0;
-pub const NEW: usize = 1;
 
 pub fn element_names(name: &str, shape: Shape) -> impl Iterator<Item = String> {
     (1..=shape.count())
         .map(move |position| if shape == Shape::Scalar { name.into() } else { format!("{name}[{position}]") })
 }
 
-impl<'a> Builder<'a> {
+impl<'a> Context<'a> {
     pub fn new(definitions: &'a Definitions, target: &'a TargetSpec) -> Result<Self> {
         let names = target.variables.iter().map(|variable| variable.name.clone()).collect();
         let compiler = Compiler::new(definitions, names);
-        let mut builder = Self { compiler, target, variables: Vec::new(), coordinates: Vec::new(), points: Vec::new() };
-        error::all(target.variables.iter().map(|spec| builder.declare(spec)))?;
-        for _ in [OLD, NEW] {
-            let mut point = Point { variables: Vec::new(), elements: Vec::new(), scope: Scope::default() };
-            for variable in &builder.variables {
-                let Coordinate { low, high, .. } = builder.coordinates[variable.coordinates.start];
-                let graph = &mut builder.compiler.graph;
+        let mut context =
+            Self { compiler, target, variables: Vec::new(), coordinates: Vec::new(), ends: Default::default() };
+        error::all(target.variables.iter().map(|spec| context.declare(spec)))?;
+        for inputs in &mut context.ends {
+            for variable in &context.variables {
+                let Coordinate { low, high, .. } = context.coordinates[variable.coordinates.start];
+                let graph = &mut context.compiler.graph;
                 let node = graph.input(variable.shape, low, high);
-                point.scope.bind(&variable.spec.name, node);
-                point.variables.push(node);
-                point.elements.extend((0..variable.shape.count()).map(|offset| graph.element(node, offset)));
+                inputs.scope.bind(&variable.spec.name, node);
+                inputs.variables.push(node);
+                inputs.coordinates.extend((0..variable.shape.count()).map(|offset| graph.element(node, offset)));
             }
-            builder.points.push(point);
         }
-        Ok(builder)
+        Ok(context)
     }
 
     fn number(&mut self, formula: &Formula) -> Result<f64> {
@@ -103,11 +110,11 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
-    pub fn log_density(&mut self, point: usize) -> Result<Node> {
+    pub fn log_density(&mut self, at: End) -> Result<Node> {
         let TargetSpec { formula, is_log, .. } = self.target;
         let hint =
             if *is_log { "add up its elements with `sum(…)`" } else { "multiply its elements with `prod(…)`" };
-        let scope = &mut self.points[point].scope;
+        let scope = &mut self.ends[at as usize].scope;
         let value = self.compiler.scalar(formula, scope, hint)?;
         let log = if *is_log { value } else { self.compiler.graph.log(value) };
         scope.log_density = Some(log);
@@ -115,17 +122,19 @@ impl<'a> Builder<'a> {
     }
 
     /// Each formula of a proposal or start, with the coordinates that it is for.
-    fn assign<'f>(&self, given: &'f PerVariable) -> Vec<(&'f Formula, Range<usize>)> {
+    pub fn assign<'f>(&self, given: &'f PerVariable) -> Vec<(&'f Formula, Range<usize>)> {
         match given {
             PerVariable::Whole(formula) => vec![(formula, 0..self.coordinates.len())],
             PerVariable::Each(formulas, _) => {
-                formulas.values().zip(self.variables.iter().map(|variable| variable.coordinates.clone())).collect()
+                let own =
+                    |variable: &Variable| Some((formulas.get(&variable.spec.name)?, variable.coordinates.clone()));
+                self.variables.iter().filter_map(own).collect()
             }
         }
     }
 
     /// Checks that a formula of this shape can stand for `coordinates`.
-    fn check_fit(&self, formula: &Formula, shape: Shape, coordinates: &Range<usize>, is_joint: bool) -> Result<()> {
+    pub fn check_fit(&self, formula: &Formula, shape: Shape, coordinates: &Range<usize>, is_joint: bool) -> Result<()> {
         let owner = self.variables.iter().find(|variable| variable.coordinates == *coordinates);
         let error = match owner {
             None if !is_joint => {
@@ -144,7 +153,7 @@ impl<'a> Builder<'a> {
     }
 
     /// A law for `coordinates`, split into one for each unless they are drawn together.
-    fn parts(&mut self, formula: &Formula, law: &Law, coordinates: Range<usize>) -> Result<Vec<Part>> {
+    pub fn factors(&mut self, formula: &Formula, law: &Law, coordinates: Range<usize>) -> Result<Vec<Factor<Node>>> {
         let is_joint = matches!(law, Law::MvNormal { .. });
         self.check_fit(formula, law.shape(&self.compiler.graph), &coordinates, is_joint)?;
         if let Some(whole) =
@@ -153,48 +162,18 @@ impl<'a> Builder<'a> {
             let error = Error::new(format!("`{}` is a whole number, but this distribution is continuous", whole.name));
             return Err(error.at(&formula.place).hint("use `choice`, `binomial` or `poisson`"));
         }
-        let place = &formula.place;
-        if is_joint {
-            return Ok(vec![Part { coordinates, law: law.clone(), place: place.clone() }]);
-        }
-        let part = |(offset, index)| Part {
-            coordinates: index..index + 1,
-            law: law.element(&mut self.compiler.graph, offset),
-            place: place.clone(),
+        let graph = &mut self.compiler.graph;
+        let laws: Vec<(Vec<usize>, Law)> = if is_joint {
+            vec![(coordinates.collect(), law.clone())]
+        } else {
+            coordinates.enumerate().map(|(offset, index)| (vec![index], law.element(graph, offset))).collect()
         };
-        Ok(coordinates.enumerate().map(part).collect())
-    }
-
-    pub fn proposal(&mut self, given: &PerVariable, from: usize) -> Result<Vec<Part>> {
-        let parts = self.assign(given).into_iter().map(|(formula, coordinates)| {
-            let law = self.compiler.law(formula, &mut self.points[from].scope)?;
-            let first = &self.coordinates[coordinates.start];
-            if law.is_discrete() && !first.integer {
-                let error =
-                    Error::new(format!("`{}` is continuous, but this proposal gives only separate values", first.name));
-                return Err(error
-                    .at(&formula.place)
-                    .hint("if it is a whole number, list it in `integer` under [target]"));
-            }
-            self.parts(formula, &law, coordinates)
-        });
-        Ok(error::all(parts)?.concat())
-    }
-
-    pub fn start(&mut self, given: &PerVariable) -> Result<Start<Part>> {
-        let (mut fixed, mut parts) = (Vec::new(), Vec::new());
-        let results = self.assign(given).into_iter().map(|(formula, coordinates)| {
-            if self.compiler.is_law(formula) {
-                let law = self.compiler.law(formula, &mut Scope::default())?;
-                parts.extend(self.parts(formula, &law, coordinates)?);
-            } else {
-                let (values, shape) = self.compiler.constant(formula)?;
-                self.check_fit(formula, shape, &coordinates, shape != Shape::Scalar)?;
-                fixed.extend(coordinates.zip(values.iter().copied().cycle()));
-            }
-            Ok(())
-        });
-        error::all(results)?;
-        Ok(Start { fixed, draws: parts, place: given.place().clone() })
+        let factor = |(coordinates, law): (_, Law)| Factor {
+            coordinates,
+            is_always_valid: law.is_always_valid(graph),
+            law,
+            place: formula.place.clone(),
+        };
+        Ok(laws.into_iter().map(factor).collect())
     }
 }
