@@ -1,4 +1,4 @@
-//! The three chapters, against SciPy quadrature and kernels on dense grids.
+//! The three chapters, against SciPy quadrature and kernels on dense grids, from `tests/reference/values.py`.
 
 use std::f64::consts::PI;
 
