@@ -9,7 +9,8 @@ use serde_json::Value;
 use crate::analysis::{Advance, Analysis};
 use crate::case::record::Record;
 use crate::case::{Case, case_names};
-use crate::document::{Body, Chapter, Document, Settings};
+pub use crate::document::content::Document;
+use crate::document::{Body, Chapter, Settings};
 use crate::error::{self, Error, Faults, Result};
 use crate::files::{Files, Inputs, composed};
 use crate::report::{Drawings, Templates};
@@ -35,7 +36,7 @@ impl Default for Options<'_> {
 pub struct Report {
     /// `report.md`, and each case's results and figures.
     pub files: Files,
-    /// The same report as a tree, for the handouts.
+    /// The same report, in the form that [`Handout::new`](crate::handout::Handout::new) takes.
     pub document: Document,
 }
 
@@ -141,7 +142,7 @@ fn chapter(
 }
 
 /// The cases with these names, or all of them, in the order of their chapters.
-pub fn read_cases(inputs: &Inputs, names: &[String], seed: Option<u64>) -> Result<Vec<Case>> {
+pub(crate) fn read_cases(inputs: &Inputs, names: &[String], seed: Option<u64>) -> Result<Vec<Case>> {
     let mut faults = Faults::default();
     let names = chosen_names(&case_names(inputs, &mut faults), names, &mut faults);
     let cases = read(inputs, &names, seed, &mut faults);

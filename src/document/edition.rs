@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::content::{Body, Document};
+use super::drawn::Provenance;
+use super::github_math;
+use super::settings::Settings;
+use super::slug::slug;
 use super::tree::{Block, Heading, Image, Inline, Link, Target, each_inline, each_line, plain_with};
-use super::{Body, Document, Settings, github_math, markdown, slug};
-use crate::error::{Error, Result, all};
-use crate::files::{Files, Inputs, image_type};
 
 /// The output folder for the author's files, which keep their paths within the project under it.
-const OWN_FILES: &str = "_files/";
+pub(super) const OWN_FILES: &str = "_files/";
 
 /// Who an edition is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,14 +34,14 @@ pub struct Edition {
 impl Edition {
     pub fn new(document: &Document, audience: Audience) -> Self {
         let mut walk = Walk {
-            document,
+            generated: Generated::of(document),
             audience,
             ids: BTreeSet::from([slug(&document.settings.title)]),
             chapter_ids: BTreeMap::new(),
             contents: Vec::new(),
             images: Vec::new(),
             downloads: Vec::new(),
-            part: Part::default(),
+            counters: Counters::default(),
         };
         let mut parts = vec![walk.part(&document.front, None)];
         for chapter in &document.chapters {
@@ -53,30 +55,14 @@ impl Edition {
             parts.push((blocks, aliases));
         }
         let anywhere: Aliases = parts.iter().rev().flat_map(|(_, aliases)| aliases.clone()).collect();
-        let generated = generated_files(document);
         for (blocks, aliases) in &mut parts {
             each_line(blocks, &mut |line| {
-                each_inline(line, &mut |inline| walk.resolve(inline, [aliases, &anywhere], &generated));
+                each_inline(line, &mut |inline| walk.resolve(inline, [aliases, &anywhere]));
             });
         }
         let Walk { contents, images, downloads, .. } = walk;
         let blocks = parts.into_iter().flat_map(|(blocks, _)| blocks).collect();
         Self { settings: document.settings.clone(), blocks, contents, images, downloads }
-    }
-
-    /// The author's files that the edition shows or links to.
-    pub fn own_files(&self, inputs: &Inputs) -> Result<Files> {
-        let images = self.images.iter().map(|image| (&image.link, true));
-        let files = images.chain(self.downloads.iter().map(|link| (link, false))).filter_map(|(link, is_image)| {
-            let Target::File(path) = &link.target else { return None };
-            let bytes = own_file(path.strip_prefix(OWN_FILES)?, is_image, inputs);
-            Some(bytes.map(|bytes| (path.clone(), bytes)).map_err(|error| link.origin.blame(error)))
-        });
-        all(files).map(Files::from_iter)
-    }
-
-    pub fn markdown(&self) -> String {
-        markdown::write(self)
     }
 
     /// The contents as nested lists of links.
@@ -99,57 +85,35 @@ impl Edition {
     }
 }
 
-/// The path of a figure that a chapter draws, rather than the author's own, without its extension.
-fn drawn_stem<'a>(image: &'a Image, document: &Document) -> Option<&'a str> {
-    let Target::File(path) = &image.link.target else { return None };
-    let stem = path.strip_suffix(".png")?;
-    let (case, _) = stem.split_once('/')?;
-    document.chapters.iter().any(|chapter| chapter.name == case).then_some(stem)
-}
-
 /// The files that a build makes for the chapters, whichever edition shows them.
-fn generated_files(document: &Document) -> BTreeSet<String> {
-    let mut files = BTreeSet::new();
-    let mut waiting: Vec<&Block> = document.front.blocks.iter().collect();
-    for chapter in &document.chapters {
-        files.extend(["results", "inputs"].map(|name| format!("{}/{name}.json", chapter.name)));
-        waiting.extend(&chapter.body.blocks);
-    }
-    while let Some(block) = waiting.pop() {
-        match block {
-            Block::Figure { image, .. } if let Some(stem) = drawn_stem(image, document) => {
-                files.extend([format!("{stem}.png"), format!("{stem}.svg")]);
+#[derive(Default)]
+struct Generated<'a> {
+    paths: BTreeSet<String>,
+    /// By the paths of their PNGs.
+    figures: BTreeMap<&'a str, &'a Provenance>,
+}
+
+impl<'a> Generated<'a> {
+    fn of(document: &'a Document) -> Self {
+        let mut generated = Self::default();
+        for chapter in &document.chapters {
+            generated.paths.extend(["results", "inputs"].map(|name| format!("{}/{name}.json", chapter.name)));
+            for figure in &chapter.body.figures {
+                if let Provenance::Built { svg_path } = &figure.provenance {
+                    generated.paths.extend([figure.path.clone(), svg_path.clone()]);
+                    generated.figures.insert(&figure.path, &figure.provenance);
+                }
             }
-            Block::Exercise { blocks, .. } | Block::Solution { blocks, .. } | Block::SolutionsOnly(blocks) => {
-                waiting.extend(blocks);
-            }
-            _ => {}
         }
+        generated
     }
-    files
-}
-
-fn own_file(path: &str, is_image: bool, inputs: &Inputs) -> Result<Vec<u8>> {
-    // A browser shows these too, though a handout does not.
-    const OTHER_IMAGES: [&str; 3] = [".avif", ".bmp", ".ico"];
-    let bytes = inputs.attachment(path)?.ok_or_else(|| {
-        let error = Error::new(format!("there is no file `{path}` in the project's `templates/` or `cases/`"));
-        let nearest = crate::error::nearest(path, inputs.files.keys().map(String::as_str));
-        error.hint(nearest.map_or("a path starts from `templates/`".into(), |path| format!("did you mean `{path}`?")))
-    })?;
-    let is_shown = || image_type(&bytes).is_some() || OTHER_IMAGES.iter().any(|end| path.to_lowercase().ends_with(end));
-    if is_image && !is_shown() { Err(not_an_image(path)) } else { Ok(bytes) }
-}
-
-pub(crate) fn not_an_image(name: &str) -> Error {
-    Error::new(format!("`{name}` is not a PNG, JPEG, GIF, WebP or SVG image")).hint("save it as one, or link to it")
 }
 
 /// The ids of headings, by the fragments they would have without their numbers.
 type Aliases = BTreeMap<String, String>;
 
 struct Walk<'a> {
-    document: &'a Document,
+    generated: Generated<'a>,
     audience: Audience,
     ids: BTreeSet<String>,
     /// The ids of chapters, by the paths of their templates.
@@ -157,12 +121,12 @@ struct Walk<'a> {
     contents: Vec<Heading>,
     images: Vec<Image>,
     downloads: Vec<Link>,
-    part: Part,
+    counters: Counters,
 }
 
 /// The counters of a chapter, or of the front matter.
 #[derive(Default)]
-struct Part {
+struct Counters {
     chapter: Option<usize>,
     /// The author's levels of the headings that enclose this point.
     levels: Vec<usize>,
@@ -173,7 +137,7 @@ struct Part {
     aliases: Aliases,
 }
 
-impl Part {
+impl Counters {
     fn number(&self, count: usize) -> String {
         self.chapter.map_or(count.to_string(), |chapter| format!("{chapter}.{count}"))
     }
@@ -189,10 +153,10 @@ enum Within {
 
 impl Walk<'_> {
     fn part(&mut self, body: &Body, chapter: Option<usize>) -> (Vec<Block>, Aliases) {
-        self.part = Part { chapter, ..Part::default() };
+        self.counters = Counters { chapter, ..Counters::default() };
         let mut blocks = body.blocks.clone();
         self.number(&mut blocks, Within::Chapter);
-        (blocks, std::mem::take(&mut self.part.aliases))
+        (blocks, std::mem::take(&mut self.counters.aliases))
     }
 
     /// Numbers things so that whatever both editions have bears one number in both.
@@ -212,27 +176,30 @@ impl Walk<'_> {
                     if let Some(other) = for_students.take().filter(|_| self.audience == Audience::Student) {
                         (*image, *caption) = *other;
                     }
-                    let part = &mut self.part;
+                    let counters = &mut self.counters;
                     *number = if within == Within::Solution {
-                        part.solution_figures += 1;
-                        format!("S{}", part.number(part.solution_figures))
+                        counters.solution_figures += 1;
+                        format!("S{}", counters.number(counters.solution_figures))
                     } else {
-                        part.figures += 1;
-                        part.number(part.figures)
+                        counters.figures += 1;
+                        counters.number(counters.figures)
                     };
-                    if drawn_stem(image, self.document).is_none() {
-                        locate(&mut image.link);
+                    // An author may show a drawn figure again by its file's path, as a link may lead to it.
+                    if let Target::File(path) = &image.link.target
+                        && let Some(&provenance) = self.generated.figures.get(path.as_str())
+                    {
+                        image.provenance = provenance.clone();
                     }
-                    self.images.push(image.clone());
+                    self.show(image);
                 }
                 Block::Exercise { number, blocks } => {
-                    self.part.exercises += 1;
-                    *number = self.part.number(self.part.exercises);
+                    self.counters.exercises += 1;
+                    *number = self.counters.number(self.counters.exercises);
                     self.number(blocks, aside);
                 }
                 Block::Solution { number, blocks } => {
-                    if self.part.exercises > 0 {
-                        *number = self.part.number(self.part.exercises);
+                    if self.counters.exercises > 0 {
+                        *number = self.counters.number(self.counters.exercises);
                     }
                     self.number(blocks, Within::Solution);
                 }
@@ -242,22 +209,30 @@ impl Walk<'_> {
         }
     }
 
-    fn section(&mut self, heading: &mut Heading, within: Within) {
-        let part = &mut self.part;
-        let depth = part.levels.iter().take_while(|&&level| level < heading.level).count();
-        if within == Within::Chapter {
-            part.levels.truncate(depth);
-            part.levels.push(heading.level);
+    /// Lists an image as shown, and points an author's own at its copy.
+    fn show(&mut self, image: &mut Image) {
+        if matches!(image.provenance, Provenance::Author) {
+            locate(&mut image.link);
         }
-        heading.level = (depth + 1 + usize::from(part.chapter.is_some())).min(5);
-        heading.listed = within == Within::Chapter && depth == 0 && part.chapter.is_some();
+        self.images.push(image.clone());
+    }
+
+    fn section(&mut self, heading: &mut Heading, within: Within) {
+        let counters = &mut self.counters;
+        let depth = counters.levels.iter().take_while(|&&level| level < heading.level).count();
+        if within == Within::Chapter {
+            counters.levels.truncate(depth);
+            counters.levels.push(heading.level);
+        }
+        heading.level = (depth + 1 + usize::from(counters.chapter.is_some())).min(5);
+        heading.listed = within == Within::Chapter && depth == 0 && counters.chapter.is_some();
         let alias = fragment(&heading.text);
         if heading.listed {
-            part.sections += 1;
-            heading.number = part.number(part.sections);
+            counters.sections += 1;
+            heading.number = counters.number(counters.sections);
         }
         self.register(heading);
-        self.part.aliases.entry(alias).or_insert_with(|| heading.id.clone());
+        self.counters.aliases.entry(alias).or_insert_with(|| heading.id.clone());
     }
 
     /// Gives a heading the id that GitHub would, which counts repeats.
@@ -276,12 +251,9 @@ impl Walk<'_> {
     }
 
     /// Points a link at its target in this edition. One whose target is left out becomes plain text.
-    fn resolve(&mut self, inline: &mut Inline, aliases: [&Aliases; 2], generated: &BTreeSet<String>) {
+    fn resolve(&mut self, inline: &mut Inline, aliases: [&Aliases; 2]) {
         let (link, text) = match inline {
-            Inline::Image(image) => {
-                locate(&mut image.link);
-                return self.images.push(image.clone());
-            }
+            Inline::Image(image) => return self.show(image),
             Inline::Link(link, text) => (link, text),
             _ => return,
         };
@@ -296,7 +268,7 @@ impl Walk<'_> {
                 is_numbered || found.is_some()
             }
             // The results hold every answer.
-            Target::File(path) if generated.contains(path) => self.audience == Audience::Solutions,
+            Target::File(path) if self.generated.paths.contains(path) => self.audience == Audience::Solutions,
             Target::File(path) => {
                 match self.chapter_ids.get(&project_path(path)) {
                     Some(id) => link.target = Target::Heading(id.clone()),

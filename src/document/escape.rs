@@ -11,8 +11,7 @@ pub fn escape(text: &str) -> String {
 
 /// Escapes only what could be taken for markup, so that the raw file stays readable.
 pub(super) fn escape_at(text: &str, starts_line: bool) -> String {
-    let mut chars: Vec<char> = text.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
-    chars.dedup_by(|a, b| *a == ' ' && *b == ' ');
+    let chars = single_spaced(text);
     let marker = if starts_line { block_marker(&chars) } else { None };
     let brackets_are_plain = brackets_are_plain(&chars);
     let mut escaped = String::with_capacity(text.len());
@@ -33,6 +32,13 @@ pub(super) fn escape_at(text: &str, starts_line: bool) -> String {
         escaped.push(c);
     }
     escaped
+}
+
+/// The characters of a text, with one space for each run of spaces and control characters.
+pub(super) fn single_spaced(text: &str) -> Vec<char> {
+    let mut chars: Vec<char> = text.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
+    chars.dedup_by(|a, b| *a == ' ' && *b == ' ');
+    chars
 }
 
 /// The index of a character that would start a list, quote, rule or heading at the head of a line.

@@ -1,11 +1,25 @@
 //! Writes an edition as markdown for GitHub.
 
-use super::Edition;
+use super::content::Document;
+use super::edition::{Audience, Edition};
 use super::escape::escape_at;
 use super::github_math::{between_dollars, verbatim};
 use super::tree::{Alignment, Block, Image, Inline, Link, Style, Table, labelled};
 
-pub fn write(edition: &Edition) -> String {
+impl Document {
+    /// The text of `report.md`.
+    pub(crate) fn markdown(&self) -> String {
+        Edition::new(self, Audience::Solutions).markdown()
+    }
+}
+
+impl Edition {
+    pub fn markdown(&self) -> String {
+        write(self)
+    }
+}
+
+fn write(edition: &Edition) -> String {
     let mut writer = Writer { edition, notes: Vec::new() };
     let escape = |text: &str| escape_at(text, true);
     let byline: Vec<String> = edition.settings.byline().map(escape).collect();

@@ -5,6 +5,8 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::*;
+use crate::error::{Result, Source};
+use crate::files::Inputs;
 
 /// TeX as lecturers type it.
 pub const EVERYDAY_TEX: &[&str] = &[
@@ -25,9 +27,19 @@ pub const EVERYDAY_TEX: &[&str] = &[
     r"\text{if $x > 0$} \cancel{a} \bm{x} \argmax_x \nabla \ell \pmod{3} \mathsf{T} \varepsilon \cdots n!",
 ];
 
-/// A document with one chapter, `walk`, for each text.
+/// A document with one chapter, `walk`, for each text. Each has drawn the figures `bars` and `secret`.
 pub fn document(front: &str, chapters: &[&str]) -> Result<Document> {
-    let body = |text: &str| Body::parse(text, &Source::new("templates/walk.md", text));
+    let figures = ["bars", "secret"].map(|name| DrawnFigure {
+        path: format!("walk/{name}.png"),
+        provenance: Provenance::Built { svg_path: format!("walk/{name}.svg") },
+        alt: format!("All *{name}*"),
+        caption: "Costs  $1 or $2.".into(),
+    });
+    let body = |text: &str| {
+        let mut rendered = Rendered::new(&Source::new("templates/walk.md", text));
+        rendered.push(text);
+        Body::read(&rendered, figures.to_vec())
+    };
     let chapters = chapters
         .iter()
         .zip(1..)
@@ -176,6 +188,13 @@ fn things_are_numbered_by_chapter() {
         **Figure 2.2.** The *draws*.\n\nSee [above](#21-mixing).\n\n[^1]: Think.\n";
     assert_eq!(markdown, expected);
     assert_eq!(anchor(2, "Step size: σ² & co."), "2-step-size-σ--co");
+}
+
+#[test]
+fn a_drawn_figure_keeps_its_words_as_text_and_its_note_as_markdown() {
+    let block = format!("::: figure\n{} A *note*.\n:::", DrawnFigure::mark(0));
+    assert_eq!(written(&block), "![All \\*bars\\*](walk/bars.png)\n\n**Figure 1.1.** Costs \\$1 or \\$2. A *note*.");
+    assert!(refusal(&format!("```\n{block}\n```")).contains("a figure cannot stand in code"));
 }
 
 #[test]

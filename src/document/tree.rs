@@ -3,6 +3,7 @@
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 pub use pulldown_cmark::Alignment;
 
+use super::drawn::Provenance;
 pub use super::origin::Origin;
 #[cfg(feature = "pdf")]
 pub use super::tex::APPLY_FUNCTION;
@@ -94,6 +95,7 @@ pub enum Style {
 pub struct Image {
     pub link: Link,
     pub alt: String,
+    pub provenance: Provenance,
 }
 
 #[derive(Clone, Debug)]

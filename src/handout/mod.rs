@@ -15,7 +15,8 @@ use sha2::{Digest, Sha256};
 
 pub(crate) use self::html::escape as escape_html;
 use self::sheet::Sheet;
-use crate::document::{Audience, Document};
+pub use crate::document::Audience;
+use crate::document::Document;
 use crate::error::Result;
 use crate::files::{Files, Inputs};
 use crate::words::hexadecimal;

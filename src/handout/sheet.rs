@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use crate::document::tree::{Block, Image, Inline, Style, Table, Target, each_inline, each_line, plain};
-use crate::document::{Audience, Document, Edition, not_an_image};
+use crate::document::{Audience, Document, Edition, Provenance, not_an_image};
 use crate::error::{Error, Result, all};
-use crate::figure::Figure;
 use crate::files::{Files, Inputs, image_type};
 
 pub struct Sheet {
@@ -32,7 +31,7 @@ impl Sheet {
         let mut edition = Edition::new(document, audience);
         let own = edition.own_files(inputs)?;
         let pictures = edition.images.par_iter().map(|image| {
-            let picture = picture(image, document, &own, built).map_err(|error| image.link.origin.blame(error))?;
+            let picture = picture(image, &own, built).map_err(|error| image.link.origin.blame(error))?;
             Ok((image.link.address(), picture))
         });
         let pictures = all(pictures.collect::<Vec<_>>())?;
@@ -68,18 +67,20 @@ impl Sheet {
     }
 }
 
-fn picture(image: &Image, document: &Document, own: &Files, built: &Files) -> Result<Picture> {
+fn picture(image: &Image, own: &Files, built: &Files) -> Result<Picture> {
     let name = &image.link.origin.text;
     let Target::File(path) = &image.link.target else {
         let error = Error::new(format!("a handout holds its own images, so it cannot show `{name}`"));
         return Err(error.hint("save the image under `templates/` and give its path"));
     };
-    let drawn = || built.get(&format!("{}.svg", path.strip_suffix(".png")?));
-    let for_students = || document.student_figure(path).map(Figure::svg);
-    let bytes = own.get(path).or_else(drawn).map(Vec::as_slice).or_else(for_students);
+    let bytes = match &image.provenance {
+        Provenance::Author => own.get(path).map(Vec::as_slice),
+        Provenance::Built { svg_path } => built.get(svg_path).map(Vec::as_slice),
+        Provenance::ForStudents(figure) => Some(figure.svg()),
+    };
     let bytes = bytes.ok_or_else(|| Error::new(format!("there is no figure `{name}`")))?;
     let media_type = image_type(bytes).ok_or_else(|| not_an_image(name))?;
-    Ok(Picture { bytes: bytes.to_vec(), media_type, is_drawn: !own.contains_key(path) })
+    Ok(Picture { bytes: bytes.to_vec(), media_type, is_drawn: !matches!(image.provenance, Provenance::Author) })
 }
 
 /// For each column, whether its entries are short enough that none should be broken over lines.

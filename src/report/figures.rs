@@ -10,7 +10,7 @@ use super::for_students::Answers;
 use super::functions::parse;
 use crate::analysis::Analysis;
 use crate::case::check_case_name;
-use crate::document::{StudentFigures, escape};
+use crate::document::{DrawnFigure, Provenance};
 use crate::error::{Error, Result};
 use crate::figure::{self, Figure, Images, Request};
 use crate::files::Files;
@@ -34,7 +34,11 @@ struct Wording {
 
 /// One chapter's figures. Kept for another rendering of the same analysis, they are not drawn twice.
 #[derive(Default)]
-pub struct Drawings(Vec<Drawing>);
+pub struct Drawings {
+    drawings: Vec<Drawing>,
+    /// What this rendering's marks stand for, by their positions.
+    marked: Vec<DrawnFigure>,
+}
 
 struct Drawing {
     request: Request,
@@ -47,53 +51,58 @@ struct Drawing {
 }
 
 impl Drawings {
-    /// The markdown of a figure.
+    /// Plans a figure, and gives what the template prints for it: a block with its mark and the author's own words.
     pub(super) fn add(&mut self, arguments: Map<String, Value>, analysis: &Analysis) -> Result<String> {
         let (wording, drawing): (Map<_, _>, _) =
             arguments.into_iter().partition(|(key, _)| WORDING.contains(&key.as_str()));
         let (call, request): (Wording, Request) = (parse(wording.into(), &[])?, parse(drawing.into(), &WORDING)?);
-        let position = match self.0.iter().position(|drawing| drawing.request == request) {
+        let position = match self.drawings.iter().position(|drawing| drawing.request == request) {
             Some(position) => position,
-            None if self.0.len() >= MOST_FIGURES => {
+            None if self.drawings.len() >= MOST_FIGURES => {
                 return Err(Error::new(format!("a chapter may have at most {MOST_FIGURES} figures")));
             }
             None => {
-                self.0.push(Drawing {
+                self.drawings.push(Drawing {
                     figure: figure::plan(&request, analysis)?,
                     request,
                     images: None,
                     for_students: None,
                     names: Vec::new(),
                 });
-                self.0.len() - 1
+                self.drawings.len() - 1
             }
         };
         let name = self.name(position, call.name)?;
-        let Drawing { request, figure, for_students, names, .. } = &mut self.0[position];
-        let captioned = |figure: &Figure, path: String| {
-            let alt = escape(call.alt.as_deref().unwrap_or(figure.alt()));
-            let caption = call.caption.clone().unwrap_or_else(|| escape(figure.caption()));
-            format!("![{alt}]({path})\n\n{caption} {}\n", call.note.as_deref().unwrap_or_default())
+        let Drawing { request, figure, for_students, names, .. } = &mut self.drawings[position];
+        if call.answers == Answers::Solutions && for_students.is_none() {
+            let request = Request { hides_answers: true, ..request.clone() };
+            *for_students = Some(Arc::new(figure::plan(&request, analysis)?));
+        }
+        let mut marked = |figure: &Figure, path: String, provenance: Provenance| {
+            let mark = DrawnFigure::mark(self.marked.len());
+            let alt = call.alt.as_deref().unwrap_or(figure.alt()).to_owned();
+            let (caption, opening) = match &call.caption {
+                Some(own) => (String::new(), format!("{mark}\n\n{own}")),
+                None => (figure.caption().to_owned(), mark),
+            };
+            self.marked.push(DrawnFigure { path, provenance, alt, caption });
+            format!("{opening} {}\n", call.note.as_deref().unwrap_or_default())
         };
         let folder = &analysis.case.name;
-        let mut markdown = format!("\n\n::: figure\n{}", captioned(figure, format!("{folder}/{name}.png")));
-        if call.answers == Answers::Solutions {
-            if for_students.is_none() {
-                *for_students =
-                    Some(Arc::new(figure::plan(&Request { hides_answers: true, ..request.clone() }, analysis)?));
-            }
-            let versions = for_students.iter().map(|figure| captioned(figure, student_path(folder, &name)));
-            markdown.extend(versions.map(|version| format!("::: students-only\n{version}:::\n")));
+        let [png_path, svg_path] = paths(folder, &name);
+        let mut block = marked(figure, png_path, Provenance::Built { svg_path });
+        if let Some(figure) = for_students.as_ref().filter(|_| call.answers == Answers::Solutions) {
+            let version = marked(figure, student_path(folder, &name), Provenance::ForStudents(Arc::clone(figure)));
+            block += &format!("::: students-only\n{version}:::\n");
         }
-        markdown += ":::\n\n";
         names.push(name);
-        Ok(markdown)
+        Ok(format!("\n\n::: figure\n{block}:::\n\n"))
     }
 
     fn name(&self, position: usize, given: Option<String>) -> Result<String> {
         let is_taken = |name: &str| {
             let names = self
-                .0
+                .drawings
                 .iter()
                 .enumerate()
                 .flat_map(|(owner, drawing)| drawing.names.iter().map(move |name| (owner, name)));
@@ -102,7 +111,7 @@ impl Drawings {
                 .any(|(owner, other)| owner != position || other != name)
         };
         let Some(name) = given else {
-            let stem = usual_name(&self.0[position].request);
+            let stem = usual_name(&self.drawings[position].request);
             let mut names = [stem.clone()].into_iter().chain((2..).map(|copy| format!("{stem}_{copy}")));
             return Ok(names.find(|name| !is_taken(name)).unwrap_or(stem));
         };
@@ -116,22 +125,21 @@ impl Drawings {
         }
     }
 
-    /// Draws what is new, forgets what is no longer called for, and gives the files and the students' versions.
-    pub(super) fn finish(&mut self, folder: &str) -> (Files, StudentFigures) {
-        self.0.retain(|drawing| !drawing.names.is_empty());
-        let named = self.0.iter().flat_map(|drawing| drawing.names.iter().map(move |name| (name, drawing)));
-        let for_students =
-            named.filter_map(|(name, drawing)| Some((student_path(folder, name), drawing.for_students.clone()?)));
-        let for_students = for_students.collect();
-        let files = self.0.par_iter_mut().with_max_len(1).flat_map_iter(|drawing| {
+    /// Draws what is new, forgets what is no longer called for, and gives the files and what the marks stand for.
+    pub(super) fn finish(&mut self, folder: &str) -> (Files, Vec<DrawnFigure>) {
+        self.drawings.retain(|drawing| !drawing.names.is_empty());
+        let files = self.drawings.par_iter_mut().with_max_len(1).flat_map_iter(|drawing| {
             let Images { png, svg } = &*drawing.images.get_or_insert_with(|| drawing.figure.draw());
-            let both = move |name| {
-                [(format!("{folder}/{name}.png"), png.clone()), (format!("{folder}/{name}.svg"), svg.clone())]
-            };
+            let both = move |name: String| paths(folder, &name).into_iter().zip([png.clone(), svg.clone()]);
             drawing.names.drain(..).flat_map(both)
         });
-        (files.collect(), for_students)
+        (files.collect(), std::mem::take(&mut self.marked))
     }
+}
+
+/// Of a figure's PNG and SVG.
+fn paths(folder: &str, name: &str) -> [String; 2] {
+    ["png", "svg"].map(|extension| format!("{folder}/{name}.{extension}"))
 }
 
 /// No figure's name has a point in it, so this is no file's path.

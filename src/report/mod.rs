@@ -14,7 +14,6 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use serde_json::Value;
-use tera::Tera;
 
 pub use figures::Drawings;
 
@@ -24,7 +23,6 @@ use crate::error::{Error, Faults, Result, Source, nearest};
 use crate::files::{Files, Inputs};
 use crate::formula::Symbols;
 use functions::Scope;
-use template::Budget;
 
 const FRONT: &str = "_front.md";
 const CHAPTER: &str = "_chapter.md";
@@ -59,7 +57,9 @@ impl Templates {
 
     /// What comes before the chapters, given each one's results.
     pub fn front(&self, results: &[Value]) -> Result<Body> {
-        self.render(FRONT, &[], filters::tera(Symbols::default()), &context::front(results), &Arc::default())
+        let tera = filters::tera(Symbols::default());
+        let rendered = template::render(&self.0, FRONT, &[], tera, &context::front(results), &Arc::default())?;
+        Body::read(&rendered, Vec::new())
     }
 
     /// A chapter and its figures. Those in `drawings` are not drawn again.
@@ -76,21 +76,10 @@ impl Templates {
         // Any of these may define components.
         let shared: Vec<&str> =
             self.0.keys().map(String::as_str).filter(|name| name.starts_with('_') && *name != FRONT).collect();
-        let body = self.render(name, &shared, tera, &context::chapter(analysis, results), &budget);
+        let rendered = template::render(&self.0, name, &shared, tera, &context::chapter(analysis, results), &budget);
         *drawings = std::mem::take(&mut scope.drawings.lock().unwrap_or_else(PoisonError::into_inner));
-        let (files, for_students) = drawings.finish(&analysis.case.name);
-        Ok((body?.with_student_figures(for_students), files))
-    }
-
-    fn render(
-        &self,
-        name: &str,
-        shared: &[&str],
-        tera: Tera,
-        context: &tera::Value,
-        budget: &Arc<Budget>,
-    ) -> Result<Body> {
-        Body::read(&template::render(&self.0, name, shared, tera, context, budget)?)
+        let (files, figures) = drawings.finish(&analysis.case.name);
+        Ok((Body::read(&rendered?, figures)?, files))
     }
 }
 

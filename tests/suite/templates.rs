@@ -2,7 +2,7 @@
 
 use mhreport::build::{Cache, Options, rebuild};
 
-use crate::support::{built, inputs, report, repository};
+use crate::support::{assert_has, built, editions, inputs, report, repository};
 
 const CASE: &str = r#"
 [constants]
@@ -158,6 +158,21 @@ fn figures_have_names_of_their_own_and_cannot_leave_their_folder() {
     );
     assert!(error(r#"{{ figure(kind="trace", name="../up") }}"#).contains("cannot be the name"));
     assert!(error(r#"{{ figure(kind="trace", name="a") }} {{ figure(kind="qq", name="A") }}"#).contains("two figures"));
+}
+
+#[test]
+fn an_image_in_a_folder_named_as_the_case_is_the_authors_own() {
+    let photo = r#"<svg xmlns="http://www.w3.org/2000/svg" width="8" height="5"/>"#;
+    let template = "{{ figure(kind='trace') }}\n::: figure\n![A board](c/photo.png)\n\nGalton's.\n:::\n";
+    let project = [("cases/c.toml", CASE), ("templates/c.md", template), ("templates/c/photo.png", photo)];
+    let files = built(&project).unwrap();
+    assert_eq!(files["_files/templates/c/photo.png"], photo.as_bytes());
+    let report = String::from_utf8_lossy(&files["report.md"]);
+    assert_has(&report, &["](c/trace.png)", "![A board](_files/templates/c/photo.png)"]);
+    for page in editions(&project) {
+        assert_has(&page, &[r#"<img class="drawn" alt="#, r#"<img alt="A board""#]);
+    }
+    assert_has(&built(&project[..2]).unwrap_err().to_string(), &["there is no file `templates/c/photo.png`"]);
 }
 
 #[test]

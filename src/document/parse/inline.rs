@@ -5,6 +5,8 @@ use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
 use super::Reader;
 use super::scan::MARK;
+use crate::document::drawn::{DrawnFigure, Provenance};
+use crate::document::escape::single_spaced;
 use crate::document::tree::{Formula, Image, Inline, Link, Style, Target, plain};
 use crate::error::Error;
 use crate::files::composed;
@@ -54,7 +56,8 @@ impl Reader<'_> {
                         }
                         Tag::Link { dest_url, .. } => Inline::Link(self.link(&dest_url), inner),
                         Tag::Image { dest_url, .. } => {
-                            Inline::Image(Image { link: self.link(&dest_url), alt: plain(&inner) })
+                            let link = self.link(&dest_url);
+                            Inline::Image(Image { link, alt: plain(&inner), provenance: Provenance::Author })
                         }
                         Tag::Strong => Inline::Styled(Style::Strong, inner),
                         Tag::Strikethrough => Inline::Styled(Style::Struck, inner),
@@ -75,9 +78,20 @@ impl Reader<'_> {
                     let formula = Formula::new(math.origin.clone(), math.display && may_display);
                     inlines.extend(self.faults.keep(formula).map(Inline::Math));
                 }
+                None if let Some((figure, note)) = DrawnFigure::at_start_of(piece, self.figures) => {
+                    inlines.extend(self.captioned(figure, note));
+                }
                 None => inlines.push(Inline::Text(piece.to_owned())),
             }
         }
+    }
+
+    /// A drawn figure's image, and its caption run together with the author's `note`.
+    fn captioned(&self, figure: &DrawnFigure, note: &str) -> [Inline; 2] {
+        let [alt, caption] = [&figure.alt, &figure.caption].map(|text| String::from_iter(single_spaced(text)));
+        let link = Link { target: Target::File(figure.path.clone()), origin: self.origin(&figure.path) };
+        let image = Inline::Image(Image { link, alt, provenance: figure.provenance.clone() });
+        [image, Inline::Text(caption + note)]
     }
 
     /// Which formula a piece of text split at the marks stands for.

@@ -17,6 +17,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 use self::fences::{BLOCK_NAMES, is_solution, may_hold};
 use self::lexer::{Kind, OPTIONS};
 use self::scan::{MARK, Scanned, scan};
+use super::drawn::DrawnFigure;
 use super::origin::Rendered;
 use super::tree::{Block, Formula, Heading, Image, Inline, Origin, Table};
 use crate::error::{Error, Faults, Result, Source};
@@ -42,7 +43,8 @@ pub fn modes(markdown: &str) -> Vec<(Range<usize>, Mode)> {
     modes.collect()
 }
 
-pub fn blocks(rendered: &Rendered) -> Result<Vec<Block>> {
+/// The blocks of a text, with these `figures` in place of their marks.
+pub fn blocks(rendered: &Rendered, figures: &[DrawnFigure]) -> Result<Vec<Block>> {
     let (mut faults, template) = (Faults::default(), rendered.template());
     let scanned = scan(rendered, &mut faults);
     let events: Vec<Event> = Parser::new_ext(&scanned.text, OPTIONS).collect();
@@ -55,7 +57,8 @@ pub fn blocks(rendered: &Rendered) -> Result<Vec<Block>> {
         return Err(error.context(&template.path));
     }
     let events = events.into_iter().peekable();
-    let mut reader = Reader { events, scanned: &scanned, template, faults, notes: BTreeMap::new(), open: Vec::new() };
+    let mut reader =
+        Reader { events, scanned: &scanned, figures, template, faults, notes: BTreeMap::new(), open: Vec::new() };
     reader.read_notes();
     let blocks = reader.document();
     reader.faults.finish().map(|()| blocks)
@@ -64,6 +67,7 @@ pub fn blocks(rendered: &Rendered) -> Result<Vec<Block>> {
 struct Reader<'a> {
     events: Peekable<std::vec::IntoIter<Event<'a>>>,
     scanned: &'a Scanned,
+    figures: &'a [DrawnFigure],
     template: &'a Arc<Source>,
     faults: Faults,
     notes: BTreeMap<String, Note>,

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::lexer::{Kind, Piece, pieces};
+use crate::document::drawn::FIGURE_MARK;
 use crate::document::origin::{Origin, Rendered};
 use crate::document::tex;
 use crate::error::{Error, Faults};
@@ -47,6 +48,11 @@ pub fn scan(rendered: &Rendered, faults: &mut Faults) -> Scanned {
             Kind::DoubledDelimiter if !rendered.is_value_at(span.start) => {
                 let error = Error::new("a formula's brackets take one backslash, not two");
                 faults.push(origin().blame(error.hint(r"write `\(…\)`, or `\[…\]` to display it")));
+                continue;
+            }
+            Kind::Code | Kind::Formula { .. } if written.contains(FIGURE_MARK) => {
+                let error = Error::new("a figure cannot stand in code or in a formula");
+                faults.push(origin().blame(error.hint("to show the call itself, put it in `{% raw %}`")));
                 continue;
             }
             Kind::Code | Kind::Comment | Kind::DoubledDelimiter => continue,
