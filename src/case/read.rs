@@ -9,7 +9,7 @@ use super::toml_value::{self, Table, Value};
 use super::{Axis, Case, MOST_BINS, Run, keys, with_constant};
 use crate::error::{self, Error, Faults, Result};
 use crate::files::{Inputs, composed};
-use crate::formula::{Compiler, Definition, Definitions, Formula, Shape, Symbols};
+use crate::formula::{Definition, Definitions, Formula, Symbols};
 use crate::model::{self, TargetSpec, VariableSpec};
 use crate::words::capitalised;
 
@@ -218,7 +218,7 @@ impl Reader<'_> {
             }
             let Some(table) = entry.table(keys::AXIS, self.faults) else { continue };
             let range =
-                table.optional("range", self.faults, |value| match constant_numbers(value, &self.definitions)?[..] {
+                table.optional("range", self.faults, |value| match value.constant_numbers(&self.definitions)?[..] {
                     [low, high] if low < high && (high - low).is_finite() => Ok([low, high]),
                     _ => Err(value.fault("`range` needs two finite numbers, the lower first")),
                 });
@@ -229,14 +229,6 @@ impl Reader<'_> {
             );
         }
         axes
-    }
-}
-
-/// A list of numbers, any of which may be a formula of constants.
-pub fn constant_numbers(value: &Value, definitions: &Definitions) -> Result<Vec<f64>> {
-    match Compiler::new(definitions, Vec::new()).constant(&value.formula()?)? {
-        (numbers, Shape::Vector(_)) if numbers.iter().all(|number| number.is_finite()) => Ok(numbers.to_vec()),
-        _ => Err(value.fault(format!("`{}` must be a list of finite numbers", value.key))),
     }
 }
 

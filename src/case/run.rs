@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::names::{CONSTANT, Namespace};
-use super::read::constant_numbers;
 use super::toml_value::Value;
 use super::{BurnIn, Run, Sweep, Verdict, keys, with_constant};
 use crate::error::{self, Error, Faults, Place, Result};
@@ -277,5 +276,5 @@ fn sweep(value: &Value, names: &Namespace, definitions: &Definitions) -> Result<
         }
         None => Namespace::default().declare(entry.key, CONSTANT, &entry.key_place)?,
     }
-    Ok((entry.key.into(), constant_numbers(entry, definitions)?, entry.key_place.clone()))
+    Ok((entry.key.into(), entry.constant_numbers(definitions)?, entry.key_place.clone()))
 }

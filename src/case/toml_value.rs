@@ -7,7 +7,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::keys;
 use crate::error::{self, Error, Place, Result, Source};
-use crate::formula::Formula;
+use crate::formula::{Compiler, Definitions, Formula, Shape};
 use crate::numerals::count;
 
 /// Mends minus signs pasted from typeset text, where TOML would refuse them. Those in strings stay.
@@ -172,6 +172,14 @@ impl<'a> Value<'a> {
             DeValue::Integer(_) | DeValue::Float(_) => Ok(Formula::number(self.number()?, &self.place)),
             DeValue::Array(_) => Ok(Formula::array(error::all(self.list()?.iter().map(Self::formula))?, &self.place)),
             _ => Err(self.mistyped("a number or a formula in quotes")),
+        }
+    }
+
+    /// A list of numbers, any of which may be a formula of constants.
+    pub fn constant_numbers(&self, definitions: &Definitions) -> Result<Vec<f64>> {
+        match Compiler::new(definitions, Vec::new()).constant(&self.formula()?)? {
+            (numbers, Shape::Vector(_)) if numbers.iter().all(|number| number.is_finite()) => Ok(numbers.to_vec()),
+            _ => Err(self.fault(format!("`{}` must be a list of finite numbers", self.key))),
         }
     }
 

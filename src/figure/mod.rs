@@ -9,6 +9,7 @@ mod theme;
 
 use std::sync::OnceLock;
 
+pub use draw::Images;
 pub use kinds::plan;
 pub use request::Request;
 
@@ -19,13 +20,6 @@ pub struct Figure {
     caption: String,
     alt: String,
     svg: OnceLock<Vec<u8>>,
-}
-
-/// One drawing in both formats.
-#[derive(Clone, Debug)]
-pub struct Images {
-    pub png: Vec<u8>,
-    pub svg: Vec<u8>,
 }
 
 impl Figure {

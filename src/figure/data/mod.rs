@@ -7,6 +7,7 @@ mod gaps;
 mod ranks;
 mod series;
 mod spline;
+mod view;
 
 pub use bins::{Bins, cumulative};
 pub use contour::Surface;
@@ -14,6 +15,7 @@ pub use density::kernel_density;
 pub use ranks::rank_shares;
 pub use series::{envelope, running_mean};
 pub use spline::smooth;
+pub use view::{bulk, peak};
 
 use super::model::Point;
 use crate::math::{exp, ln};

@@ -4,16 +4,18 @@ use std::convert::Infallible;
 
 use plotters::element::{Drawable, PointCollection};
 use plotters::prelude::{
-    Circle, Color, CoordTranslate, Cross, DrawingArea, PathElement, Polygon, RGBAColor, Rectangle,
+    Circle, Color, CoordTranslate, Cross, DrawingArea, DrawingAreaErrorKind, PathElement, Polygon, RGBAColor, Rectangle,
 };
 use plotters_backend::{BackendCoord, DrawingErrorKind};
 
-use super::Drawn;
 use super::geometry::{clip, silhouette, simplify};
 use super::scene::{Paint, Scene, zoomed};
 use crate::figure::data::extent;
 use crate::figure::model::{Axis, Mark, Point, Scale, Symbol};
 use crate::figure::theme::{Colour, PAPER, Pen};
+
+/// The outcome of drawing on a scene.
+pub type Drawn = Result<(), DrawingAreaErrorKind<Infallible>>;
 
 /// How far a drawn line may stray from its data, in pixels.
 const TOLERANCE: f64 = 0.1;

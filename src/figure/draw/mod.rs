@@ -10,31 +10,34 @@ mod scene;
 mod svg;
 mod ticks;
 
-use std::convert::Infallible;
 use std::ops::Range;
 
 use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint};
 use plotters::coord::{CoordTranslate, Shift};
 use plotters::prelude::{
-    ChartBuilder, Color, DrawingArea, DrawingAreaErrorKind, FontTransform, IntoDrawingArea, IntoFont,
-    LabelAreaPosition, Ranged, TextStyle,
+    ChartBuilder, Color, DrawingArea, FontTransform, IntoDrawingArea, IntoFont, LabelAreaPosition, Ranged, TextStyle,
 };
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use plotters_backend::BackendCoord;
 
 use self::layout::{Frame, KEY_WIDTH, Layout};
-use self::marks::{Canvas, rgba};
+use self::marks::{Canvas, Drawn, rgba};
 use self::scene::{Scene, zoomed};
 use self::ticks::Ticks;
-use super::Images;
 use super::model::{Axis, Grid, Point, Scale};
 use super::theme::{AXIS, Colour, GRID, INK, TICK_LENGTH, WIDTH};
 
-type Drawn = Result<(), DrawingAreaErrorKind<Infallible>>;
 type Root<'s> = DrawingArea<&'s mut Scene, Shift>;
 
 /// In bytes.
 const LARGEST_SVG: usize = 200_000;
+
+/// One drawing in both formats.
+#[derive(Clone, Debug)]
+pub struct Images {
+    pub png: Vec<u8>,
+    pub svg: Vec<u8>,
+}
 
 pub fn images(grid: &Grid) -> Images {
     let (scene, svg) = scene_and_svg(grid);

@@ -2,16 +2,7 @@
 
 use super::subject::Subject;
 use crate::figure::data::{extent, order_statistic, padded};
-use crate::figure::model::{Axis, Panel, Point, Scale, drawable};
-
-/// Nearly all of a law, but not so much of a heavy tail that the body is squeezed to a spike.
-pub fn bulk(quantile: impl Fn(f64) -> f64, integer: bool) -> [f64; 2] {
-    let between = |tail: f64| [quantile(tail), quantile(1.0 - tail)];
-    let [low, high] = between(0.1);
-    let always_fits = if integer { 30.0 } else { 0.0 };
-    let compact = |range: &[f64; 2]| range[1] - range[0] <= (5.0 * (high - low)).max(always_fits);
-    [0.0005, 0.002, 0.005, 0.01].into_iter().map(between).find(compact).unwrap_or_else(|| between(0.025))
-}
+use crate::figure::model::{Axis, Panel, Scale, drawable};
 
 /// A little more than `range`, out to an end of the support that is near.
 pub fn framed(range: [f64; 2], subject: &Subject) -> [f64; 2] {
@@ -27,16 +18,6 @@ pub fn value_range(subject: &Subject, subjects: &[Subject]) -> [f64; 2] {
         let ends = subjects.iter().filter(|other| other.is_kin(subject)).flat_map(|other| other.bulk);
         framed(extent(ends), subject)
     })
-}
-
-/// The top of an axis from zero that shows a density's curve. Where the density is infinite at an end of the support
-/// the curve runs off the top, or nothing else could be seen.
-pub fn peak(curve: &[Point], support: [f64; 2]) -> f64 {
-    let [from, to] = extent(curve.iter().map(|point| point[0]));
-    let inner = |point: &&Point| support.iter().all(|end| (point[0] - end).abs() > 0.01 * (to - from));
-    let highest = extent(curve.iter().map(|point| point[1]).chain([0.0]))[1];
-    let highest_inside = extent(curve.iter().filter(inner).map(|point| point[1]))[1];
-    if highest_inside > 0.0 && highest > 1.5 * highest_inside { highest_inside } else { highest }
 }
 
 pub fn from_zero(label: &str, top: f64) -> Axis {
@@ -63,26 +44,5 @@ pub fn share_y(panels: &mut [Panel], subjects: &[Subject], furthest: f64) {
         if width(own) <= widest && width(shared) <= 2.0 * widest && width(shared) <= 1.5 * furthest * width(own) {
             panel.y = Axis::new(panel.y.label.clone(), panel.y.scale, shared);
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::figure::data::curve;
-    use crate::math::tan;
-
-    #[test]
-    fn a_heavy_tail_is_cut_sooner_than_a_light_one() {
-        assert_eq!(bulk(|p| p, false), [0.0005, 0.9995]);
-        let [low, high] = bulk(|p| tan(std::f64::consts::PI * (p - 0.5)), false);
-        assert_eq!(bulk(|p| if p < 0.99 { 0.0 } else { 3.0 }, true), [0.0, 3.0]);
-        assert!((high - 12.706).abs() < 1e-3 && (low + high).abs() < 1e-9);
-    }
-
-    #[test]
-    fn only_a_pole_runs_off_the_top() {
-        assert_eq!(peak(&curve(|x| 2.0 - x, [0.0, 1.0], 101, &[]), [0.0, 1.0]), 2.0);
-        assert!(peak(&curve(|x| 0.5 / x.sqrt(), [0.0, 1.0], 101, &[1e-12]), [0.0, 1.0]) < 5.0);
     }
 }

@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::axes::{bulk, peak};
 use crate::analysis::{Analysis, Quantity, RunAnalysis};
 use crate::case::{self, Run};
 use crate::exact::{LongRun, Marginal};
 use crate::figure::Request;
-use crate::figure::data::{extent, finite_part, order_statistic, sorted_finite, total};
+use crate::figure::data::{bulk, extent, finite_part, order_statistic, peak, sorted_finite, total};
 use crate::figure::model::{Axis, Layer, Panel, Point, Scale};
 use crate::numerals::number_within;
 

@@ -4,7 +4,7 @@
 
 use roxmltree::Node;
 
-use super::{array, sequence, string};
+use super::syntax::{array, sequence, string};
 use crate::document::tree::{APPLY_FUNCTION, Formula};
 use crate::error::{Error, Result};
 use crate::handout::mathml::{children, pieces, text};

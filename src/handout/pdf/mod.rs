@@ -2,6 +2,7 @@
 
 mod math;
 mod source;
+mod syntax;
 mod world;
 
 use std::collections::BTreeSet;
@@ -53,18 +54,4 @@ fn find_missing(frame: &Frame, missing: &mut BTreeSet<char>) {
             _ => {}
         }
     }
-}
-
-/// Text as a Typst string. The program is all code and no markup, so nothing in a string has a meaning.
-fn string(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n").replace('\r', ""))
-}
-
-/// Typst values as one piece of content.
-fn sequence(parts: impl IntoIterator<Item = String>) -> String {
-    format!("{{[];{}}}", parts.into_iter().collect::<Vec<_>>().join(";"))
-}
-
-fn array(items: impl IntoIterator<Item = String>) -> String {
-    format!("({})", items.into_iter().map(|item| item + ",").collect::<String>())
 }

@@ -1,6 +1,7 @@
 //! Writes a sheet as a Typst program that calls the functions of `style.typ`.
 
-use super::{array, math, sequence, string};
+use super::math;
+use super::syntax::{array, sequence, string};
 use crate::document::tree::{Alignment, Block, Formula, Image, Inline, Origin, Style, Table, Target, labelled, plain};
 use crate::document::{Audience, Paper};
 use crate::error::{Faults, Result};

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use tera::{ErrorKind, Tera, Value};
 
-use super::lint::{is_filter, is_function};
 use super::tags::{Kind, Role, Tag, tags, texts};
+use super::vocabulary::{is_filter, is_function};
 use crate::document::{Mode, modes};
 use crate::error::Error;
 

@@ -5,19 +5,14 @@ use std::collections::BTreeSet;
 
 use tera::Value;
 
-use super::tags::{Kind, Tag, Token};
-use super::{Template, braces};
+use super::braces;
+use super::tags::{Kind, Tag, Template, Token};
+use super::vocabulary::{self, functions, is_filter, is_function};
 use crate::document::{is_known_command, tex_tokens};
 use crate::error::{Error, Faults, Result, nearest};
-use crate::report::functions::FUNCTIONS;
 
 const KEYWORDS: &str = "if elif else endif for in endfor set set_global endset and or not is true false True False none None \
     null break continue include endfilter endblock loop __tera_context";
-/// Ours, then tera's.
-const FILTERS: &str = "fixed percent number count tex symbol code safe default upper lower wordcount escape escape_html escape_xml \
-    newlines_to_br pluralize trim trim_start trim_end replace capitalize title truncate indent str int float length reverse split \
-    abs round first last nth join sort unique get values keys pairs group_by";
-const TERA_FUNCTIONS: [&str; 3] = ["range", "throw", "super"];
 /// Fields that a loop, a pair or an optional part of the results has, whether or not this context shows one.
 const OTHER_FIELDS: &str =
     "index index0 first last length expect correlations correlation quantiles constant values runs best best_run value";
@@ -34,18 +29,6 @@ struct Names<'a> {
     fields: BTreeSet<&'a str>,
     /// Paths that a template tests with `is defined` or gives a `default`.
     optional: Vec<Vec<&'a str>>,
-}
-
-pub fn is_filter(name: &str) -> bool {
-    FILTERS.split_whitespace().any(|known| known == name)
-}
-
-fn functions() -> impl Iterator<Item = &'static str> {
-    FUNCTIONS.iter().map(|function| function.0).chain(TERA_FUNCTIONS)
-}
-
-pub fn is_function(name: &str) -> bool {
-    functions().any(|known| known == name)
 }
 
 /// The variables that a tag sets, loops with or takes as a component's arguments.
@@ -91,7 +74,7 @@ pub fn check(templates: &[&Template], context: &Value) -> Result<()> {
             tags.iter().flat_map(|tag| tag.array_windows()).filter(|[bar, _]| bar.is("|")).map(|[_, name]| name);
         for filter in filters.filter(|filter| !is_filter(filter.text)) {
             let error = Error::new(format!("there is no filter `{}`", filter.text)).at(&template.place(filter.span()));
-            faults.push(error.suggest(filter.text, FILTERS.split_whitespace()));
+            faults.push(error.suggest(filter.text, vocabulary::filters()));
         }
         for (path, after) in tags.iter().flat_map(|tag| paths(tag)) {
             if let Some((token, error, choices)) = names.fault(&path, after) {

@@ -7,6 +7,7 @@ mod printing;
 mod rewrite;
 mod sites;
 mod tags;
+mod vocabulary;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -15,21 +16,13 @@ use tera::{ErrorKind, Tera, Value};
 
 pub use self::budget::Budget;
 use self::sites::Sites;
-use self::tags::{Kind, Tag};
+use self::tags::{Kind, Template};
 use super::functions::HINT;
-use crate::document::{Mode, Rendered, escape};
+use crate::document::{Rendered, escape};
 use crate::error::{self, Error, Result, Source};
 
 /// Templates by their paths from `templates/`.
 pub type Sources = BTreeMap<String, Arc<Source>>;
-
-/// A template with its tags found.
-struct Template<'a> {
-    source: &'a Arc<Source>,
-    tags: Vec<Tag<'a>>,
-    /// What the text around each tag is.
-    modes: Vec<Mode>,
-}
 
 /// Renders the template `name`. The `shared` ones may define components for it.
 pub fn render(

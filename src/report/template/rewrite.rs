@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use super::Template;
 use super::budget::{MADE, REPEATED};
 use super::printing::{OR_UNAVAILABLE, filter_for};
 use super::sites::{GAP, Sites};
-use super::tags::{Kind, Role, Tag, Token, texts};
+use super::tags::{Kind, Role, Tag, Template, Token, texts};
 use crate::document::Mode;
 
 /// Text to put into a tag, and where in the template.

@@ -1,6 +1,18 @@
 //! Splits a template into its tags and their tokens, which tera does not expose.
 
 use std::ops::Range;
+use std::sync::Arc;
+
+use crate::document::Mode;
+use crate::error::Source;
+
+/// A template with its tags found.
+pub struct Template<'a> {
+    pub source: &'a Arc<Source>,
+    pub tags: Vec<Tag<'a>>,
+    /// What the text around each tag is.
+    pub modes: Vec<Mode>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
