@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 
 use super::data::{Data, Decimal};
 use super::names::{COLUMN, CONSTANT, DERIVED, Namespace, VARIABLE};
-use super::run::{self, Settings};
-use super::toml_value::{self, Table, Value};
+use super::run::{self, RunBlock};
+use super::toml_value::{self, TomlTable, Value};
 use super::{Axis, Case, MOST_BINS, Run, keys, with_constant};
 use crate::error::{self, Error, Faults, Result};
 use crate::files::{Inputs, composed};
@@ -39,7 +39,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn case(&mut self, name: &str, source: &std::sync::Arc<error::Source>, top: &Table) -> Option<Case> {
+    fn case(&mut self, name: &str, source: &std::sync::Arc<error::Source>, top: &TomlTable) -> Option<Case> {
         let title = top.optional("title", self.faults, Value::line).unwrap_or_else(|| title_from(name));
         let order = top.optional("order", self.faults, Value::number);
         let seed = top.optional("seed", self.faults, |value| value.whole(0, u64::MAX)).unwrap_or(1);
@@ -55,9 +55,9 @@ impl Reader<'_> {
         });
         let variables = target.as_ref().map(|target| &target.variables[..]);
         let blocks = blocks.unwrap_or_default();
-        let settings: Vec<Settings> = blocks
+        let settings: Vec<RunBlock> = blocks
             .iter()
-            .filter_map(|block| Settings::read(block, variables, &self.names, &self.definitions, self.faults))
+            .filter_map(|block| RunBlock::read(block, variables, &self.names, &self.definitions, self.faults))
             .collect();
         // Without its data or its target, every formula would seem to be at fault.
         let data = data.map_or(Some(None), |path| path.map(Some))?;
@@ -154,7 +154,7 @@ impl Reader<'_> {
         Some(TargetSpec { formula, is_log, variables })
     }
 
-    fn define(&mut self, top: &Table, key: &str, kind: &'static str, definition: fn(Formula) -> Definition) {
+    fn define(&mut self, top: &TomlTable, key: &str, kind: &'static str, definition: fn(Formula) -> Definition) {
         for entry in top.optional(key, self.faults, Value::entries).unwrap_or_default() {
             let formula = entry.formula().inspect_err(|error| self.faults.push(error.clone()));
             if self.faults.keep(self.names.declare(entry.key, kind, &entry.key_place)).is_some() {
@@ -195,7 +195,7 @@ impl Reader<'_> {
             return Err(error.hint("put the data beside the case file, or in a folder under `cases/`"));
         };
         for (name, column) in Data::read(&source, decimal)?.columns() {
-            // A column of text, or one that no formula could name, is no rival for its name.
+            // A column of text, or one that no formula could name, does not clash with another use of its name.
             match self.names.kind(name) {
                 Some(_) if column.is_err() => continue,
                 Some(_) => _ = self.faults.keep(self.names.declare(name, COLUMN, &value.place)),
@@ -206,7 +206,7 @@ impl Reader<'_> {
         Ok(path)
     }
 
-    fn axes(&mut self, top: &Table, shown: &indexmap::IndexSet<String>) -> IndexMap<String, Axis> {
+    fn axes(&mut self, top: &TomlTable, shown: &indexmap::IndexSet<String>) -> IndexMap<String, Axis> {
         let mut axes = IndexMap::new();
         for entry in top.optional("figures", self.faults, Value::entries).unwrap_or_default() {
             if !shown.contains(entry.key) && (self.faults.is_empty() || !entry.key.contains('[')) {

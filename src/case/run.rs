@@ -16,7 +16,7 @@ const MOST_CHAINS: usize = 1_000;
 const MOST_RUNS: usize = 500;
 
 /// One `[[run]]` block.
-pub struct Settings {
+pub struct RunBlock {
     name: String,
     name_place: Place,
     steps_place: Place,
@@ -30,7 +30,7 @@ pub struct Settings {
     expect: Vec<Verdict>,
 }
 
-impl Settings {
+impl RunBlock {
     /// `variables` is absent where the target is at fault.
     pub fn read(
         block: &Value,
@@ -122,7 +122,7 @@ impl Settings {
 
 /// The runs and sweeps of all the blocks that have no fault.
 pub fn compile(
-    blocks: &[Settings],
+    blocks: &[RunBlock],
     definitions: &Definitions,
     target: &TargetSpec,
     faults: &mut Faults,
@@ -178,7 +178,7 @@ pub fn compile(
     (runs, sweeps)
 }
 
-impl Settings {
+impl RunBlock {
     /// Whether any formula that the run reads, however indirectly, has this name in it.
     fn mentions(&self, name: &str, definitions: &Definitions, target: &TargetSpec) -> bool {
         names_reached([self.sampler.formulas(), target.formulas()].concat(), definitions).contains(name)

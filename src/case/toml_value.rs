@@ -215,7 +215,7 @@ impl<'a> Value<'a> {
     }
 
     /// A table with fixed keys. Any other key is added to `faults`.
-    pub fn table(&self, keys: &[&str], faults: &mut error::Faults) -> Option<Table<'a>> {
+    pub fn table(&self, keys: &[&str], faults: &mut error::Faults) -> Option<TomlTable<'a>> {
         let entries = faults.keep(self.entries())?;
         let mut misspelt = Vec::new();
         for entry in entries.iter().filter(|entry| !keys.contains(&entry.key)) {
@@ -231,18 +231,18 @@ impl<'a> Value<'a> {
             });
             misspelt.extend(meant.map(String::from));
         }
-        Some(Table { whole: self.clone(), entries, misspelt })
+        Some(TomlTable { whole: self.clone(), entries, misspelt })
     }
 }
 
-pub struct Table<'a> {
+pub struct TomlTable<'a> {
     pub whole: Value<'a>,
     entries: Vec<Value<'a>>,
     /// Keys that an unknown key was probably meant to be, and that need no second error.
     misspelt: Vec<String>,
 }
 
-impl<'a> Table<'a> {
+impl<'a> TomlTable<'a> {
     pub fn get(&self, key: &str) -> Option<&Value<'a>> {
         self.entries.iter().find(|entry| entry.key == key)
     }

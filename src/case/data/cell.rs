@@ -46,14 +46,14 @@ fn is_thousands(group: &str) -> bool {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Cell {
+pub enum CellValue {
     /// Its value with each of [`Decimal::ALL`]. At least one is there.
     Number([Option<f64>; 2]),
     Missing,
     Text,
 }
 
-impl Cell {
+impl CellValue {
     pub fn read(text: &str) -> Self {
         const MISSING: [&str; 8] = ["", "NA", "NaN", "N/A", "#N/A", "null", ".", "?"];
         let is = |word: &str| text.eq_ignore_ascii_case(word);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::cell::{Cell, Decimal};
+use super::cell::{CellValue, Decimal};
 use super::rows::{Row, line_at};
 use crate::error::{Error, Result, Source};
 
@@ -40,12 +40,12 @@ pub struct Clues {
 }
 
 impl Column {
-    pub fn push(&mut self, text: &str, cell: Cell, row: &Row) {
+    pub fn push(&mut self, text: &str, cell: CellValue, row: &Row) {
         let count = self.cell_count;
         self.cell_count += 1;
         let witness = || Witness { text: text.into(), row: count + 1, line_start: row.start };
         let readings = match cell {
-            Cell::Number(readings) => readings,
+            CellValue::Number(readings) => readings,
             _ => {
                 self.first_non_number.get_or_insert_with(witness);
                 [None; 2]
@@ -103,7 +103,7 @@ impl Column {
             (cell, format!("has `{}`", cell.text), hint.into())
         }
         match &self.first_non_number {
-            Some(cell) if Cell::read(&cell.text) == Cell::Missing => {
+            Some(cell) if CellValue::read(&cell.text) == CellValue::Missing => {
                 return Err((cell, "has no value".into(), "fill it in or remove the row".into()));
             }
             Some(cell) => {
@@ -153,8 +153,8 @@ impl Column {
 }
 
 fn both_readings(cell: &Witness, source: &Source) -> String {
-    let [point, comma] = match Cell::read(&cell.text) {
-        Cell::Number(readings) => readings.map(Option::unwrap_or_default),
+    let [point, comma] = match CellValue::read(&cell.text) {
+        CellValue::Number(readings) => readings.map(Option::unwrap_or_default),
         _ => [0.0; 2],
     };
     format!(

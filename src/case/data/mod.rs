@@ -12,7 +12,7 @@ use unicode_normalization::char::is_combining_mark;
 
 use crate::error::{Error, Result, Source};
 use crate::numerals::count;
-use cell::Cell;
+use cell::CellValue;
 pub use cell::Decimal;
 use column::{Clues, Column};
 use rows::{Row, Rows};
@@ -56,7 +56,7 @@ impl Data {
                 return Err(ragged(source, &row, headings.len(), rows.separator));
             }
             for (position, (column, text)) in columns[..named].iter_mut().zip(row.cells()).enumerate() {
-                let cell = Cell::read(text);
+                let cell = CellValue::read(text);
                 column.push(text, cell, &row);
                 suspects.watch(position, text, cell, row_count, &row);
             }
@@ -101,22 +101,24 @@ fn formula_name(heading: &str) -> Option<String> {
 /// Refuses a first row that is data or a title, judging by the first row below it that has a number.
 fn check_header(source: &Arc<Source>, rows: Rows, header: &Row, headings: &[&str]) -> Result<()> {
     const ROWS_SEARCHED: usize = 20;
-    let kinds = |row: &Row| row.cells().map(Cell::read).collect::<Vec<_>>();
+    let kinds = |row: &Row| row.cells().map(CellValue::read).collect::<Vec<_>>();
     let below: Vec<Row> = rows.skip(1).take(ROWS_SEARCHED).collect();
-    let Some(values) = below.iter().map(kinds).find(|cells| cells.iter().any(Cell::is_number)) else { return Ok(()) };
-    let above_numbers = |cells: Vec<Cell>| -> Vec<Cell> {
+    let Some(values) = below.iter().map(kinds).find(|cells| cells.iter().any(CellValue::is_number)) else {
+        return Ok(());
+    };
+    let above_numbers = |cells: Vec<CellValue>| -> Vec<CellValue> {
         cells.into_iter().zip(&values).filter(|(_, value)| value.is_number()).map(|(cell, _)| cell).collect()
     };
     let second = above_numbers(kinds(&below[0]));
     let stands_alone = headings.iter().skip(1).all(|heading| heading.is_empty());
     let padded = stands_alone && headings.len() > 1 && below[0].cells().skip(1).any(|cell| !cell.is_empty());
-    if padded || second.iter().all(|cell| *cell == Cell::Text) {
+    if padded || second.iter().all(|cell| *cell == CellValue::Text) {
         let error = Error::new("the data do not start right below this line")
             .hint("keep one row of column names, with no title above it and no units below it");
         return Err(error.at(&header.place(source)));
     }
-    let first = above_numbers(headings.iter().copied().map(Cell::read).collect());
-    if !first.is_empty() && first.iter().all(Cell::is_number) {
+    let first = above_numbers(headings.iter().copied().map(CellValue::read).collect());
+    if !first.is_empty() && first.iter().all(CellValue::is_number) {
         let error = Error::new("the first row holds numbers, not column names").hint("add a header, such as `x,y`");
         return Err(error.at(&header.place(source)));
     }

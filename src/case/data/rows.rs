@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::cell::Cell;
+use super::cell::CellValue;
 use crate::error::{Place, Source};
 
 /// One row that is not blank.
@@ -34,7 +34,7 @@ impl Row {
     pub fn swallows_rows(&self, separator: u8) -> bool {
         let looks_like_row = |line: &str| {
             let cells = || line.split(char::from(separator));
-            cells().count() >= self.record.len() && cells().any(|cell| Cell::read(cell.trim()).is_number())
+            cells().count() >= self.record.len() && cells().any(|cell| CellValue::read(cell.trim()).is_number())
         };
         self.record.as_slice().contains('\n') && self.record.iter().any(|cell| cell.lines().skip(1).any(looks_like_row))
     }

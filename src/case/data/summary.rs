@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::mem::{Discriminant, discriminant};
 use std::sync::Arc;
 
-use super::cell::Cell;
+use super::cell::CellValue;
 use super::column::Column;
 use super::rows::{Row, line_at};
 use crate::error::{Error, Result, Source};
@@ -72,7 +72,7 @@ pub struct Suspects {
 /// What a column's cells have been so far.
 #[derive(Clone, Default)]
 struct Habit {
-    kind: Option<Discriminant<Cell>>,
+    kind: Option<Discriminant<CellValue>>,
     is_broken: bool,
     /// How often each of [`LABELS`] has come.
     labels: [usize; LABELS.len()],
@@ -84,17 +84,17 @@ impl Suspects {
     }
 
     /// Notes a cell of the row with this index.
-    pub fn watch(&mut self, column: usize, text: &str, cell: Cell, index: usize, row: &Row) {
+    pub fn watch(&mut self, column: usize, text: &str, cell: CellValue, index: usize, row: &Row) {
         self.latest_starts[index % LAST_ROWS] = row.start;
         let habit = &mut self.columns[column];
         let is_odd = !habit.is_broken && *habit.kind.get_or_insert(discriminant(&cell)) != discriminant(&cell);
         habit.is_broken |= is_odd;
-        let label = (cell == Cell::Text).then(|| label(text)).flatten();
+        let label = (cell == CellValue::Text).then(|| label(text)).flatten();
         label.inspect(|&label| habit.labels[label] += 1);
         let sign = match label {
             Some(label) if habit.labels[label] == 1 => Sign::Labelled,
             // `NA` says that the row is an observation.
-            _ if is_odd && (text.is_empty() || cell == Cell::Text) => Sign::OddCell,
+            _ if is_odd && (text.is_empty() || cell == CellValue::Text) => Sign::OddCell,
             _ if index == 0 && text.is_empty() => Sign::OddCell,
             _ => return,
         };
@@ -113,7 +113,7 @@ impl Suspects {
             Err(Error::new(message).hint(hint).at(&line_at(source, line_start)))
         };
         let is_sure = |(text, habit): &(&str, &Habit)| {
-            let is_under_numbers = habit.kind == Some(discriminant(&Cell::Number([None; 2])));
+            let is_under_numbers = habit.kind == Some(discriminant(&CellValue::Number([None; 2])));
             label(text).is_some_and(|at| at < SURE_LABELS && habit.labels[at] == 1)
                 || (is_under_numbers && STATISTICS.contains(&text.trim_end_matches([':', '.']).to_lowercase().as_str()))
         };

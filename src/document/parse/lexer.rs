@@ -16,10 +16,10 @@ pub const OPTIONS: Options =
 /// A stretch that is not ordinary markdown.
 pub struct Piece {
     pub span: Range<usize>,
-    pub kind: Kind,
+    pub kind: PieceKind,
 }
 
-pub enum Kind {
+pub enum PieceKind {
     Code,
     Comment,
     /// Front matter, or a chunk that its options hide.
@@ -37,7 +37,7 @@ pub enum Kind {
 /// The pieces in order. Only slips may overlap the others.
 pub fn pieces(markdown: &str) -> Vec<Piece> {
     let (literals, mut pieces): (Vec<_>, Vec<_>) =
-        literals(markdown).into_iter().partition(|piece| !matches!(piece.kind, Kind::Slip(_)));
+        literals(markdown).into_iter().partition(|piece| !matches!(piece.kind, PieceKind::Slip(_)));
     let mut literals = literals.into_iter().peekable();
     let (mut at, mut slipped_paragraph_end) = (0, 0);
     while at < markdown.len() {
@@ -51,7 +51,7 @@ pub fn pieces(markdown: &str) -> Vec<Piece> {
         let code = literals.peek().map_or(markdown.len(), |literal| literal.span.start);
         let (length, kind) = piece_at(markdown, at, code);
         // A lost delimiter leaves its formula's commands outside one, which is the same slip.
-        let is_slip = matches!(kind, Some(Kind::Slip(_)));
+        let is_slip = matches!(kind, Some(PieceKind::Slip(_)));
         if !(is_slip && at < slipped_paragraph_end) {
             pieces.extend(kind.map(|kind| Piece { span: at..at + length, kind }));
             if is_slip {
@@ -65,13 +65,13 @@ pub fn pieces(markdown: &str) -> Vec<Piece> {
 }
 
 /// The length of what starts at `at`, and its kind unless it is ordinary. The next code starts at `code`.
-fn piece_at(markdown: &str, at: usize, code: usize) -> (usize, Option<Kind>) {
+fn piece_at(markdown: &str, at: usize, code: usize) -> (usize, Option<PieceKind>) {
     let (before, rest) = markdown.split_at(at);
     let line = || rest.lines().next().unwrap_or_default();
-    let slip = |length: usize, error: Error| (length, Some(Kind::Slip(error)));
+    let slip = |length: usize, error: Error| (length, Some(PieceKind::Slip(error)));
     let opened = |width: usize, opening: Opening| match opening {
         Opening::Formula { tex, end, display } => {
-            (end, Some(Kind::Formula { tex: at + tex.start..at + tex.end, display }))
+            (end, Some(PieceKind::Formula { tex: at + tex.start..at + tex.end, display }))
         }
         Opening::Text => (width, None),
         Opening::Lost(error) => slip(width, error),
@@ -83,15 +83,17 @@ fn piece_at(markdown: &str, at: usize, code: usize) -> (usize, Option<Kind>) {
             slip(line().len(), error)
         }
         [b':', b':', b':', ..] => match before.rsplit('\n').next().is_some_and(|start| start.trim().is_empty()) {
-            true => (line().len(), Some(Kind::Fence)),
+            true => (line().len(), Some(PieceKind::Fence)),
             false => slip(line().len(), Error::new("`:::` must start a line of its own")),
         },
         [b'$', others @ ..] => {
             opened(if others.starts_with(b"$") { 2 } else { 1 }, delimiters::dollars(before, rest, code - at))
         }
         [b'\\', b'(' | b'[', ..] => opened(2, delimiters::brackets(before, rest, code - at)),
-        [b'\\', b'\\', b'(', ..] if line().contains(r"\\)") => (2, Some(Kind::DoubledDelimiter)),
-        [b'\\', b'\\', b'[', ..] if line() == r"\\[" || line().contains(r"\\]") => (2, Some(Kind::DoubledDelimiter)),
+        [b'\\', b'\\', b'(', ..] if line().contains(r"\\)") => (2, Some(PieceKind::DoubledDelimiter)),
+        [b'\\', b'\\', b'[', ..] if line() == r"\\[" || line().contains(r"\\]") => {
+            (2, Some(PieceKind::DoubledDelimiter))
+        }
         [b'\\', ..] => match tokens(rest).next().unwrap_or(rest) {
             token if token.len() > 2 && token.is_ascii() => {
                 let hint = r"put the formula in `$…$` or `$$…$$`; for a backslash, write `\\`";
@@ -121,8 +123,8 @@ fn literals(markdown: &str) -> Vec<Piece> {
     let start = front_matter_length(markdown);
     if start > 0 {
         let fault = defaults.read(&markdown[..start]).err();
-        pieces.extend(fault.map(|error| Piece { span: 0..3, kind: Kind::Slip(error) }));
-        pieces.push(Piece { span: 0..start, kind: Kind::Hidden });
+        pieces.extend(fault.map(|error| Piece { span: 0..3, kind: PieceKind::Slip(error) }));
+        pieces.push(Piece { span: 0..start, kind: PieceKind::Hidden });
     }
     for (event, span) in Parser::new_ext(&markdown[start..], OPTIONS).into_offset_iter() {
         let span = start + span.start..start + span.end;
@@ -131,38 +133,38 @@ fn literals(markdown: &str) -> Vec<Piece> {
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(header))) => {
                 let code = text.split_once('\n').map_or("", |(_, code)| code);
                 match closed(text).and_then(|()| defaults.shows(header.trim(), code)) {
-                    Ok(false) => Ok(Kind::Hidden),
+                    Ok(false) => Ok(PieceKind::Hidden),
                     Ok(true) if header.trim_matches(['{', '}', ' ']) == "math" => {
                         let code = code.trim_start_matches([' ', '\t', '\n', '>']);
                         let start = span.end - code.len();
                         let tex = code.trim_end().rsplit_once('\n').map_or("", |(tex, _)| tex.trim_end());
-                        Ok(Kind::Formula { tex: start..start + tex.len(), display: true })
+                        Ok(PieceKind::Formula { tex: start..start + tex.len(), display: true })
                     }
-                    shown => shown.map(|_| Kind::Code),
+                    shown => shown.map(|_| PieceKind::Code),
                 }
             }
             Event::Start(Tag::CodeBlock(_)) | Event::Code(_) if is_indented_chunk(text) => {
                 Err(Error::new("this chunk is indented too far for its options to count").hint("remove the indent"))
             }
-            Event::Start(Tag::CodeBlock(_)) if !has_fence(text) => Ok(Kind::Code),
+            Event::Start(Tag::CodeBlock(_)) if !has_fence(text) => Ok(PieceKind::Code),
             Event::Code(_) if let Some(error) = chunks::inline_code_fault(text) => Err(error),
             // GitHub's own dollar-backtick form is a formula.
             Event::Code(_) if markdown[..span.start].ends_with('$') && markdown[span.end..].starts_with('$') => {
                 continue;
             }
-            Event::Code(_) if !text.split_once('\n').is_some_and(|(_, later)| has_fence(later)) => Ok(Kind::Code),
+            Event::Code(_) if !text.split_once('\n').is_some_and(|(_, later)| has_fence(later)) => Ok(PieceKind::Code),
             Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) if text.trim_start().starts_with("<!--") => {
                 pieces.push(match text.find("-->") {
-                    Some(end) => Piece { span: span.start..span.start + end, kind: Kind::Comment },
-                    None => Piece { span, kind: Kind::Slip(Error::new("this comment is never closed")) },
+                    Some(end) => Piece { span: span.start..span.start + end, kind: PieceKind::Comment },
+                    None => Piece { span, kind: PieceKind::Slip(Error::new("this comment is never closed")) },
                 });
                 continue;
             }
             _ => continue,
         };
         let kind = kind.unwrap_or_else(|error| {
-            pieces.push(Piece { span: span.clone(), kind: Kind::Slip(error) });
-            Kind::Code
+            pieces.push(Piece { span: span.clone(), kind: PieceKind::Slip(error) });
+            PieceKind::Code
         });
         pieces.push(Piece { span, kind });
     }

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 use self::fences::{BLOCK_NAMES, is_solution, may_hold};
-use self::lexer::{Kind, OPTIONS};
+use self::lexer::{OPTIONS, PieceKind};
 use self::scan::{MARK, Scanned, scan};
 use super::drawn::DrawnFigure;
 use super::origin::Rendered;
@@ -36,8 +36,8 @@ pub enum Mode {
 /// The stretches that are not prose, in order.
 pub fn modes(markdown: &str) -> Vec<(Range<usize>, Mode)> {
     let modes = lexer::pieces(markdown).into_iter().filter_map(|piece| match piece.kind {
-        Kind::Formula { .. } => Some((piece.span, Mode::Maths)),
-        Kind::Code | Kind::Hidden => Some((piece.span, Mode::Code)),
+        PieceKind::Formula { .. } => Some((piece.span, Mode::Maths)),
+        PieceKind::Code | PieceKind::Hidden => Some((piece.span, Mode::Code)),
         _ => None,
     });
     modes.collect()

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::lexer::{Kind, Piece, pieces};
+use super::lexer::{Piece, PieceKind, pieces};
 use crate::document::drawn::FIGURE_MARK;
 use crate::document::origin::{Origin, Rendered};
 use crate::document::tex;
@@ -41,28 +41,28 @@ pub fn scan(rendered: &Rendered, faults: &mut Faults) -> Scanned {
         let written = &markdown[span.clone()];
         let origin = || rendered.origin(span.start, written.lines().next().unwrap_or_default().trim_end());
         let replacement = match kind {
-            Kind::Slip(error) => {
+            PieceKind::Slip(error) => {
                 faults.push(origin().blame(error));
                 continue;
             }
-            Kind::DoubledDelimiter if !rendered.is_value_at(span.start) => {
+            PieceKind::DoubledDelimiter if !rendered.is_value_at(span.start) => {
                 let error = Error::new("a formula's brackets take one backslash, not two");
                 faults.push(origin().blame(error.hint(r"write `\(…\)`, or `\[…\]` to display it")));
                 continue;
             }
-            Kind::Code | Kind::Formula { .. } if written.contains(FIGURE_MARK) => {
+            PieceKind::Code | PieceKind::Formula { .. } if written.contains(FIGURE_MARK) => {
                 let error = Error::new("a figure cannot stand in code or in a formula");
                 faults.push(origin().blame(error.hint("to show the call itself, put it in `{% raw %}`")));
                 continue;
             }
-            Kind::Code | Kind::Comment | Kind::DoubledDelimiter => continue,
-            Kind::Hidden => "<!-- -->\n".into(),
-            Kind::Fence => {
+            PieceKind::Code | PieceKind::Comment | PieceKind::DoubledDelimiter => continue,
+            PieceKind::Hidden => "<!-- -->\n".into(),
+            PieceKind::Fence => {
                 let name = written.trim().trim_matches(':').trim().to_owned();
                 scanned.fences.push(Fence { name, origin: origin() });
                 format!("\n<!--{MARK}{}{MARK}-->\n", scanned.fences.len() - 1)
             }
-            Kind::Formula { tex, display } => {
+            PieceKind::Formula { tex, display } => {
                 let origin = rendered.origin(tex.start, &formula_text(rendered, tex));
                 scanned.formulas.push(Math { origin, display, written: written.to_owned() });
                 format!("{MARK}{}{MARK}", scanned.formulas.len() - 1)

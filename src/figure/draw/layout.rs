@@ -41,7 +41,7 @@ impl Label {
 }
 
 /// A panel with what it must show of its x and y axes, given its neighbours below and to the left.
-struct Cell<'a> {
+struct PlacedPanel<'a> {
     panel: &'a Panel,
     row: usize,
     column: usize,
@@ -54,7 +54,7 @@ struct Cell<'a> {
 
 struct Arranger<'a> {
     grid: &'a Grid,
-    cells: Vec<Cell<'a>>,
+    cells: Vec<PlacedPanel<'a>>,
     tick_size: f64,
     label_size: f64,
 }
@@ -74,7 +74,7 @@ pub fn arrange(grid: &Grid) -> Layout<'_> {
     layout
 }
 
-fn cells(grid: &Grid) -> Vec<Cell<'_>> {
+fn cells(grid: &Grid) -> Vec<PlacedPanel<'_>> {
     let at = |index: usize| grid.cells.get(index).and_then(Option::as_ref);
     let rows = grid.cells.len().div_ceil(grid.columns);
     let cell = |index: usize| {
@@ -82,7 +82,7 @@ fn cells(grid: &Grid) -> Vec<Cell<'_>> {
         let below = at(index + grid.columns).map(|other| &other.x);
         let left = if column == 0 { None } else { at(index - 1).map(|other| &other.y) };
         let axes = [(&panel.x, below), (&panel.y, left)];
-        Some(Cell {
+        Some(PlacedPanel {
             panel,
             row,
             column,
@@ -95,7 +95,7 @@ fn cells(grid: &Grid) -> Vec<Cell<'_>> {
     (0..grid.cells.len()).filter_map(cell).collect()
 }
 
-impl Cell<'_> {
+impl PlacedPanel<'_> {
     fn set_ticks(&mut self, axis: usize, mut ticks: Ticks) {
         // An offset is part of the label, which a neighbour then cannot stand in for.
         self.labelled[axis] |= self.numbered[axis] && !ticks.suffix.is_empty();
@@ -111,7 +111,7 @@ fn largest(values: impl Iterator<Item = f64>) -> f64 {
 }
 
 impl<'a> Arranger<'a> {
-    fn column(&self, column: usize) -> impl Iterator<Item = &Cell<'a>> {
+    fn column(&self, column: usize) -> impl Iterator<Item = &PlacedPanel<'a>> {
         self.cells.iter().filter(move |cell| cell.column == column)
     }
 
@@ -122,7 +122,7 @@ impl<'a> Arranger<'a> {
     }
 
     /// The room that a cell's x ticks and their numbers take.
-    fn numbers_height(&self, cell: &Cell) -> f64 {
+    fn numbers_height(&self, cell: &PlacedPanel) -> f64 {
         if cell.numbered[0] { 2.0 * TICK_LENGTH + self.tick_size } else { TICK_LENGTH }
     }
 
@@ -196,7 +196,8 @@ impl<'a> Arranger<'a> {
                     ticks: cell.ticks.clone(),
                 });
             }
-            let below = |cell: &Cell| self.numbers_height(cell) + if cell.labelled[0] { 1.4 * size } else { 0.0 };
+            let below =
+                |cell: &PlacedPanel| self.numbers_height(cell) + if cell.labelled[0] { 1.4 * size } else { 0.0 };
             layout.height = top + height + largest(row.iter().filter(|cell| !cell.above_gap).map(below)) + MARGIN;
         }
         // Even, so that the SVG's half size is whole.

@@ -85,7 +85,7 @@ fn draw(root: &Root, layout: &Layout, coarseness: usize) -> Drawn {
 
 fn draw_panel(root: &Root, frame: &Frame, tick_size: f64, coarseness: usize) -> Drawn {
     let Frame { panel, corner: [left, top], size, ticks } = frame;
-    let [x, y] = [0, 1].map(|axis| Ruler { ticks: &ticks[axis], length: size[axis] });
+    let [x, y] = [0, 1].map(|axis| TickedAxis { ticks: &ticks[axis], length: size[axis] });
     let (full_width, full_height) = root.dim_in_pixel();
     let mut chart = ChartBuilder::on(root)
         .margin_top(zoomed(*top))
@@ -129,18 +129,18 @@ impl CoordTranslate for Upwards {
 
 /// An axis from 0 to 1 that gives plotters our ticks.
 #[derive(Clone, Copy)]
-struct Ruler<'a> {
+struct TickedAxis<'a> {
     ticks: &'a Ticks,
     length: f64,
 }
 
-impl Ruler<'_> {
+impl TickedAxis<'_> {
     fn label(&self, at: f64) -> String {
         self.ticks.marks.iter().find(|tick| tick.at == at).map(|tick| tick.label.clone()).unwrap_or_default()
     }
 }
 
-impl Ranged for Ruler<'_> {
+impl Ranged for TickedAxis<'_> {
     type FormatOption = DefaultFormatting;
     type ValueType = f64;
 

@@ -6,7 +6,7 @@ use crate::analysis::Analysis;
 use crate::error::{Error, Result};
 use crate::figure::{Figure, Request};
 
-struct Kind {
+struct FigureKind {
     name: &'static str,
     plan: fn(&Selection) -> Result<Figure>,
     /// Its arguments besides the runs.
@@ -16,27 +16,31 @@ struct Kind {
 const OF_DRAWS: &[&str] = &["variable", "range", "label", "first", "thinned"];
 const BINNED: &[&str] = &["variable", "range", "bins", "label", "first", "thinned"];
 
-const KINDS: [Kind; 16] = [
-    Kind { name: "target", plan: target::target, takes: &["variable", "range", "label"] },
-    Kind { name: "histogram", plan: distribution::histogram, takes: BINNED },
-    Kind { name: "marginals", plan: distribution::histogram, takes: BINNED },
-    Kind { name: "density", plan: distribution::density, takes: OF_DRAWS },
-    Kind { name: "ecdf", plan: agreement::ecdf, takes: OF_DRAWS },
-    Kind { name: "qq", plan: agreement::qq, takes: OF_DRAWS },
-    Kind { name: "trace", plan: trace::trace, takes: OF_DRAWS },
-    Kind { name: "running_mean", plan: running_mean::running_mean, takes: &["variable", "range", "label", "first"] },
-    Kind {
+const KINDS: [FigureKind; 16] = [
+    FigureKind { name: "target", plan: target::target, takes: &["variable", "range", "label"] },
+    FigureKind { name: "histogram", plan: distribution::histogram, takes: BINNED },
+    FigureKind { name: "marginals", plan: distribution::histogram, takes: BINNED },
+    FigureKind { name: "density", plan: distribution::density, takes: OF_DRAWS },
+    FigureKind { name: "ecdf", plan: agreement::ecdf, takes: OF_DRAWS },
+    FigureKind { name: "qq", plan: agreement::qq, takes: OF_DRAWS },
+    FigureKind { name: "trace", plan: trace::trace, takes: OF_DRAWS },
+    FigureKind {
+        name: "running_mean",
+        plan: running_mean::running_mean,
+        takes: &["variable", "range", "label", "first"],
+    },
+    FigureKind {
         name: "autocorrelation",
         plan: memory::autocorrelation,
         takes: &["variable", "label", "first", "thinned", "lags"],
     },
-    Kind { name: "burn_in", plan: memory::burn_in, takes: &["first"] },
-    Kind { name: "rank", plan: chains::rank, takes: &["variable", "bins", "label", "first", "thinned"] },
-    Kind { name: "rhat", plan: chains::rhat, takes: &["variable", "label", "first"] },
-    Kind { name: "acceptance", plan: sweep::acceptance, takes: &["label"] },
-    Kind { name: "efficiency", plan: sweep::efficiency, takes: &["variable", "label"] },
-    Kind { name: "pairs", plan: joint::pairs, takes: &["variable", "range", "bins", "first", "thinned"] },
-    Kind { name: "path", plan: path::path, takes: &["variable", "range", "label", "first"] },
+    FigureKind { name: "burn_in", plan: memory::burn_in, takes: &["first"] },
+    FigureKind { name: "rank", plan: chains::rank, takes: &["variable", "bins", "label", "first", "thinned"] },
+    FigureKind { name: "rhat", plan: chains::rhat, takes: &["variable", "label", "first"] },
+    FigureKind { name: "acceptance", plan: sweep::acceptance, takes: &["label"] },
+    FigureKind { name: "efficiency", plan: sweep::efficiency, takes: &["variable", "label"] },
+    FigureKind { name: "pairs", plan: joint::pairs, takes: &["variable", "range", "bins", "first", "thinned"] },
+    FigureKind { name: "path", plan: path::path, takes: &["variable", "range", "label", "first"] },
 ];
 
 /// The figure that a template asks for, ready to draw.
@@ -56,7 +60,7 @@ mod tests {
     #[test]
     fn the_manual_lists_every_kind_with_its_arguments() {
         let manual = include_str!("../../../docs/figures.md");
-        for Kind { name, takes, .. } in KINDS {
+        for FigureKind { name, takes, .. } in KINDS {
             let row = manual.lines().find(|line| line.starts_with(&format!("| `{name}` |"))).expect(name);
             let arguments: Vec<String> = takes.iter().map(|argument| format!("`{argument}`")).collect();
             assert!(row.ends_with(&format!("| {} |", arguments.join(", "))), "{row}");

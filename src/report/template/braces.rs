@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use tera::{ErrorKind, Tera, Value};
 
-use super::tags::{Kind, Role, Tag, tags, texts};
+use super::tags::{Role, Tag, TokenKind, tags, texts};
 use super::vocabulary::{is_filter, is_function};
 use crate::document::{Mode, modes};
 use crate::error::Error;
@@ -47,7 +47,7 @@ pub fn ambiguity(template: &str, tag: &Tag, mode: Mode) -> Option<Error> {
 /// The error for `\text{{data}}` and the like, where the name is known but has nothing that a formula could show.
 pub fn unprintable(template: &str, tag: &Tag, mode: Mode, context: &Value) -> Option<Error> {
     let [name] = &tag.tokens[..] else { return None };
-    let value = context.get_from_path(name.text).filter(|_| name.kind == Kind::Name)?;
+    let value = context.get_from_path(name.text).filter(|_| name.kind == TokenKind::Name)?;
     (mode == Mode::Maths && is_tight(template, tag) && (value.is_none() || value.is_map() || value.is_array())).then(
         || {
             Error::new(format!("`{}` is one of the template's variables, and is no number or text", name.text))
@@ -92,7 +92,7 @@ fn is_id(template: &str, tag: &Tag) -> bool {
 fn is_tera(template: &str, tag: &Tag, variables: &BTreeSet<&str>) -> bool {
     let tokens = &tag.tokens;
     let is_known = |at: usize| match at.checked_sub(1).map(|before| tokens[before].text) {
-        _ if tokens[at].kind != Kind::Name => false,
+        _ if tokens[at].kind != TokenKind::Name => false,
         Some(".") => false,
         Some("|") if is_filter(tokens[at].text) => true,
         Some("<") if at == 1 => true,

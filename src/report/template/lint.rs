@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use tera::Value;
 
 use super::braces;
-use super::tags::{Kind, Tag, Template, Token};
+use super::tags::{Tag, Template, Token, TokenKind};
 use super::vocabulary::{self, functions, is_filter, is_function};
 use crate::document::{is_known_command, tex_tokens};
 use crate::error::{Error, Faults, Result, nearest};
@@ -41,7 +41,7 @@ fn locals<'a>(tag: &[Token<'a>]) -> impl Iterator<Item = &'a str> {
     tag.iter().enumerate().flat_map(|(at, token)| {
         let after = &tag[at + 1..];
         let count = match token.text {
-            _ if token.kind != Kind::Name => 0,
+            _ if token.kind != TokenKind::Name => 0,
             "for" => after.iter().take_while(|next| !next.is("in")).count(),
             "set" | "set_global" => 1,
             _ => 0,
@@ -91,7 +91,7 @@ pub fn check(templates: &[&Template], context: &Value) -> Result<()> {
 
 /// Tera reads the start of `\theta` as a tab, and that of `\nu` as a new line.
 fn check_string(token: &Token) -> Result<()> {
-    let text = if token.kind == Kind::Text { token.text.replace('%', "") } else { String::new() };
+    let text = if token.kind == TokenKind::Text { token.text.replace('%', "") } else { String::new() };
     let is_tex = |command: &&str| match command.as_bytes() {
         [b'\\', b't' | b'n' | b'r', _, ..] => is_known_command(command),
         [b'\\', second, ..] => !b"tnr\\\"'/".contains(second),
@@ -106,7 +106,7 @@ fn check_string(token: &Token) -> Result<()> {
 
 /// Tera has only digits and a point.
 fn check_number(token: &Token) -> Result<()> {
-    let is_foreign = token.kind == Kind::Other && token.text.contains(['e', 'E', '_']);
+    let is_foreign = token.kind == TokenKind::Other && token.text.contains(['e', 'E', '_']);
     match token.text.replace('_', "").parse::<f64>() {
         Ok(value) if is_foreign && value.is_finite() => {
             let plain = value.to_string();
@@ -147,7 +147,7 @@ fn paths<'t, 'a>(tag: &'t [Token<'a>]) -> impl Iterator<Item = (Vec<Token<'a>>, 
             [] => tag[at].is("filter"),
         };
         let is_assigned = tag.get(at + 1).is_some_and(|next| next.is("="));
-        if tag[at].kind != Kind::Name
+        if tag[at].kind != TokenKind::Name
             || is_named_by_tera
             || is_assigned
             || KEYWORDS.split(' ').any(|word| tag[at].is(word))
@@ -157,8 +157,8 @@ fn paths<'t, 'a>(tag: &'t [Token<'a>]) -> impl Iterator<Item = (Vec<Token<'a>>, 
         let (mut path, mut rest) = (vec![tag[at]], &tag[at + 1..]);
         loop {
             let (field, after) = match rest {
-                [dot, field, after @ ..] if dot.is(".") && field.kind == Kind::Name => (field, after),
-                [open, key, close, after @ ..] if open.is("[") && key.kind == Kind::Text && close.is("]") => {
+                [dot, field, after @ ..] if dot.is(".") && field.kind == TokenKind::Name => (field, after),
+                [open, key, close, after @ ..] if open.is("[") && key.kind == TokenKind::Text && close.is("]") => {
                     (key, after)
                 }
                 _ => return Some((path, rest)),
@@ -173,7 +173,7 @@ impl<'a> Names<'a> {
     fn learn(&mut self, tag: &[Token<'a>]) {
         self.locals.extend(locals(tag));
         // These may be the keys of a map that the template writes out.
-        let keys = tag.array_windows().filter(|[key, colon]| key.kind == Kind::Text && colon.is(":"));
+        let keys = tag.array_windows().filter(|[key, colon]| key.kind == TokenKind::Text && colon.is(":"));
         self.fields.extend(keys.map(|[key, _]| key.text));
         for (path, after) in paths(tag) {
             let words: Vec<&str> = after.iter().take(3).map(|token| token.text).filter(|word| *word != "not").collect();
@@ -193,7 +193,7 @@ impl<'a> Names<'a> {
             return None;
         }
         let (depth, choices) = if self.locals.contains(words[0]) {
-            let is_unknown = |token: &Token| token.kind == Kind::Name && !self.fields.contains(token.text);
+            let is_unknown = |token: &Token| token.kind == TokenKind::Name && !self.fields.contains(token.text);
             (1 + path[1..].iter().position(is_unknown)?, self.fields.iter().copied().collect())
         } else {
             self.first_missing(&words)?

@@ -16,7 +16,7 @@ use tera::{ErrorKind, Tera, Value};
 
 pub use self::budget::Budget;
 use self::sites::Sites;
-use self::tags::{Kind, Template};
+use self::tags::{Template, TokenKind};
 use super::functions::HINT;
 use crate::document::{Rendered, escape};
 use crate::error::{self, Error, Result, Source};
@@ -89,7 +89,7 @@ fn follow_includes<'a>(sources: &'a Sources, chain: &[&'a str], found: &mut BTre
         return Ok(());
     };
     let included = braces::certain_tags(&source.text).into_iter().filter_map(|tag| match tag.tokens[..] {
-        [_, name] if (tag.is("include") || tag.is("extends")) && name.kind == Kind::Text => Some(name),
+        [_, name] if (tag.is("include") || tag.is("extends")) && name.kind == TokenKind::Text => Some(name),
         _ => None,
     });
     let followed = included.map(|token| {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::budget::{MADE, REPEATED};
 use super::printing::{OR_UNAVAILABLE, filter_for};
 use super::sites::{GAP, Sites};
-use super::tags::{Kind, Role, Tag, Template, Token, texts};
+use super::tags::{Role, Tag, Template, Token, TokenKind, texts};
 use crate::document::Mode;
 
 /// Text to put into a tag, and where in the template.
@@ -92,7 +92,7 @@ fn printing(tag: &Tag, mode: Mode) -> Vec<Insertion> {
         is_inside || before.is(".") || token.is(".")
     });
     let or_unavailable =
-        if first.kind == Kind::Name && is_one_value { format!(" | {OR_UNAVAILABLE}") } else { String::new() };
+        if first.kind == TokenKind::Name && is_one_value { format!(" | {OR_UNAVAILABLE}") } else { String::new() };
     vec![(tag.inside.start, " (".into()), (tag.inside.end, format!("){or_unavailable} | {} ", filter_for(mode)))]
 }
 

@@ -15,7 +15,7 @@ pub struct Template<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     Name,
     /// A string, without its quotes.
     Text,
@@ -24,7 +24,7 @@ pub enum Kind {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: &'a str,
     start: usize,
 }
@@ -36,7 +36,7 @@ impl Token<'_> {
 
     /// Whether it is this keyword or sign.
     pub fn is(&self, text: &str) -> bool {
-        self.kind != Kind::Text && self.text == text
+        self.kind != TokenKind::Text && self.text == text
     }
 
     /// 1 for an opening bracket of any shape, and -1 for a closing one.
@@ -155,15 +155,15 @@ fn tokens<'a>(template: &'a str, mut at: usize, closing: &str) -> Option<(Vec<To
                 }
             };
             let length = rest[1..].find(ends)?;
-            tokens.push(Token { kind: Kind::Text, text: &rest[1..=length], start: at + 1 });
+            tokens.push(Token { kind: TokenKind::Text, text: &rest[1..=length], start: at + 1 });
             at += length + 2;
             continue;
         }
         let word = rest.find(|c: char| !(c.is_ascii_alphanumeric() || c == '_')).unwrap_or(rest.len());
         let (kind, length) = match first {
-            '0'..='9' => (Kind::Other, number_length(rest)),
-            _ if word > 0 => (Kind::Name, word),
-            _ => (Kind::Other, if rest.starts_with("==") { 2 } else { first.len_utf8() }),
+            '0'..='9' => (TokenKind::Other, number_length(rest)),
+            _ if word > 0 => (TokenKind::Name, word),
+            _ => (TokenKind::Other, if rest.starts_with("==") { 2 } else { first.len_utf8() }),
         };
         let trims_space = first == '-' && rest[1..].starts_with(closing);
         if !first.is_whitespace() && !trims_space {
