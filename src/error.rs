@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use toml::de::DeTable;
 
 /// A value, or every fault found on the way to it.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -29,6 +30,20 @@ impl Source {
         let start = self.text.floor_char_boundary(span.start);
         let end = self.text.ceil_char_boundary(span.end.clamp(start, self.text.len()));
         Place { source: Arc::clone(self), span: Span { start, end } }
+    }
+
+    /// The text as a TOML table. For a fault of syntax, `hint` is given TOML's message, the text that it refuses and
+    /// the line of that.
+    pub(crate) fn toml(self: &Arc<Self>, hint: fn(&str, &str, &str) -> Option<&'static str>) -> Result<DeTable<'_>> {
+        DeTable::parse(&self.text).map(toml::Spanned::into_inner).map_err(|refusal| {
+            let place = self.place(refusal.span().unwrap_or(0..0));
+            let line = self.text.lines().nth(self.text[..place.span.start].matches('\n').count()).unwrap_or_default();
+            let error = Error::new(refusal.message()).at(&place);
+            match hint(refusal.message(), place.text(), line) {
+                Some(hint) => error.hint(hint),
+                None => error,
+            }
+        })
     }
 }
 

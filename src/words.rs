@@ -6,6 +6,11 @@ pub fn capitalised(text: &str) -> String {
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
+/// The title of a case that gives none: "Step size" for `step_size` or `step-size`.
+pub fn title_from_name(name: &str) -> String {
+    capitalised(&name.replace(['_', '-'], " "))
+}
+
 /// Such as "a, b and c"; a long list ends with the count of the rest.
 pub fn listed<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
     const MOST: usize = 7;

@@ -11,7 +11,7 @@ use crate::error::{self, Error, Faults, Result};
 use crate::files::{Inputs, composed};
 use crate::formula::{Definition, Definitions, Formula, Symbols};
 use crate::model::{self, TargetSpec, VariableSpec};
-use crate::words::capitalised;
+use crate::words::title_from_name;
 
 impl Case {
     /// Reads `cases/NAME.toml`, and reports all its faults together.
@@ -40,7 +40,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn case(&mut self, name: &str, source: &std::sync::Arc<error::Source>, top: &TomlTable) -> Option<Case> {
-        let title = top.optional("title", self.faults, Value::line).unwrap_or_else(|| title_from(name));
+        let title = top.optional("title", self.faults, Value::line).unwrap_or_else(|| title_from_name(name));
         let order = top.optional("order", self.faults, Value::number);
         let seed = top.optional("seed", self.faults, |value| value.whole(0, u64::MAX)).unwrap_or(1);
         let target = top
@@ -244,8 +244,4 @@ fn symbols(definitions: &Definitions, target: &TargetSpec, runs: &[Run]) -> Symb
     let names = definitions.keys().chain(target.variables.iter().map(|variable| &variable.name));
     let reported = runs.iter().flat_map(|run| &run.model.derived);
     Symbols::new(names.chain(coordinates).chain(reported).chain(&indexed).map(String::as_str))
-}
-
-fn title_from(name: &str) -> String {
-    capitalised(&name.replace(['_', '-'], " "))
 }

@@ -26,15 +26,7 @@ pub fn with_plain_minus_signs(source: Arc<Source>) -> Arc<Source> {
 
 /// The whole file as one table.
 pub fn parse(source: &Arc<Source>) -> Result<Spanned<DeValue<'_>>> {
-    let table = DeTable::parse(&source.text).map_err(|error| {
-        let place = source.place(error.span().unwrap_or(0..0));
-        let before = source.text.bytes().take(error.span().map_or(0, |span| span.start));
-        let line = source.text.lines().nth(before.filter(|&byte| byte == b'\n').count()).unwrap_or_default();
-        let hint = syntax_hint(error.message(), place.text(), line);
-        let error = Error::new(error.message()).at(&place);
-        if let Some(hint) = hint { error.hint(hint) } else { error }
-    })?;
-    Ok(Spanned::new(0..0, DeValue::Table(table.into_inner())))
+    Ok(Spanned::new(0..0, DeValue::Table(source.toml(syntax_hint)?)))
 }
 
 /// What to write in place of `found` in `line`, which TOML refuses with `message`.

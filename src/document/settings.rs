@@ -1,7 +1,5 @@
 //! The course settings in `mhreport.toml`.
 
-use toml::de::DeTable;
-
 use crate::error::{Error, Faults, Result};
 use crate::files::Inputs;
 
@@ -34,10 +32,9 @@ impl Settings {
         const KEYS: [&str; 4] = ["title", "course", "author", "paper"];
         let mut settings = Self::default();
         let Some(source) = inputs.source("mhreport.toml")? else { return Ok(settings) };
-        let table = DeTable::parse(&source.text)
-            .map_err(|error| Error::new(error.message()).at(&source.place(error.span().unwrap_or(0..0))))?;
+        let table = source.toml(|_, _, _| None)?;
         let mut faults = Faults::default();
-        for (key, value) in table.get_ref() {
+        for (key, value) in &table {
             let name: &str = key.get_ref();
             if KEYS.contains(&name) {
                 let outcome = settings.set(name, value.get_ref().as_str());

@@ -11,7 +11,7 @@ use super::{failed, load};
 use crate::case::check_case_name;
 use crate::error::{Error, Result, all};
 use crate::files::composed;
-use crate::words::capitalised;
+use crate::words::title_from_name;
 
 macro_rules! embed {
     ($($path:literal),* $(,)?) => { [$(($path, include_str!(concat!("../../", $path)))),*] };
@@ -58,7 +58,7 @@ pub fn new_case(project: &Path, name: &str) -> Result<String> {
             Error::new(format!("`{}` exists already", project.join(other).display())).hint("choose another name")
         );
     }
-    let title = capitalised(&name.replace('_', " "));
+    let title = title_from_name(name);
     create(
         project,
         &[(&path, &include_str!("scaffold/case.toml").replace("@NAME@", name).replace("@TITLE@", &title))],
