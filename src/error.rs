@@ -139,6 +139,11 @@ impl Error {
         self
     }
 
+    /// Each fault's message and hint.
+    pub(crate) fn messages(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        self.0.iter().map(|fault| (fault.message.as_str(), fault.hint.as_deref()))
+    }
+
     /// The messages and hints without their places, for a caller that knows a better place.
     pub fn summary(&self) -> String {
         let lines = self.0.iter().map(|fault| match &fault.hint {

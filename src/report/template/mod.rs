@@ -2,6 +2,7 @@
 
 mod braces;
 mod budget;
+mod failure;
 mod lint;
 mod printing;
 mod rewrite;
@@ -112,6 +113,7 @@ fn explain(sources: &Sources, error: &tera::Error) -> Error {
         return Error::new(error.to_string().trim_start_matches("error: ").replace("--> ", "--> templates/"));
     };
     let mut error = match report.message().split_once(HINT) {
+        _ if let Some(error) = failure::unpacked(report.message()) => error,
         Some((message, hint)) => Error::new(message).hint(hint),
         None => Error::new(report.message()),
     };
