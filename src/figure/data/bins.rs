@@ -1,8 +1,20 @@
 //! Equal bins: histograms and cumulative shares.
+//!
+//! A bar's height is (draws in the bin) / (all draws × the bin's width), so it estimates the density and can be drawn
+//! under the target's curve. The caller says about how many bins it wants. Their width is then moved to a round number,
+//! so that edges fall on values that a reader can name, or to a whole number, so that every bin of an integer variable
+//! holds equally many of its values.
 
 use crate::figure::model::{Point, drawable};
 use crate::numerals::{magnitude, value_of};
 
+/// An end that is past an edge by less than this share of a bin is there by rounding error, and opens no further bin.
+const EDGE_SLACK: f64 = 1e-9;
+
+/// About one for each pixel across a figure.
+const CUMULATIVE_POINTS: usize = 1501;
+
+/// `count` bins of one width that fill `range`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bins {
     pub range: [f64; 2],
@@ -21,7 +33,7 @@ impl Bins {
     pub fn round(range: [f64; 2], count: usize, support: [f64; 2]) -> Self {
         let [low, high] = drawable(range);
         let width = round_width((high - low) / count as f64);
-        let outwards = [((low / width + 1e-9).floor() * width), ((high / width - 1e-9).ceil() * width)];
+        let outwards = [((low / width + EDGE_SLACK).floor() * width), ((high / width - EDGE_SLACK).ceil() * width)];
         let range = drawable([outwards[0].max(support[0]), outwards[1].min(support[1])]);
         Self { range, count: (((range[1] - range[0]) / width).round() as usize).clamp(1, 2 * count) }
     }
@@ -59,7 +71,7 @@ impl Bins {
 /// The empirical distribution function across `range`, to about a pixel.
 pub fn cumulative(sorted: &[f64], range: [f64; 2]) -> Vec<Point> {
     let share = |x: f64| sorted.partition_point(|&draw| draw <= x) as f64 / sorted.len() as f64;
-    super::curve(share, range, 1501, &[])
+    super::curve(share, range, CUMULATIVE_POINTS, &[])
 }
 
 #[cfg(test)]

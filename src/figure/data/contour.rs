@@ -1,4 +1,11 @@
-//! Contour lines of a density of two variables.
+//! Contour lines of a density of two variables, by marching squares.
+//!
+//! The log density is evaluated on a square grid. A contour crosses each side of a cell that has one end below its
+//! level and one not, at the share (level − a) / (b − a) of the way from the end with the value a to that with b.
+//! Within each cell the crossings are joined in pairs, and these pieces are then chained into lines.
+//!
+//! The level that encloses a given probability is found by adding up the grid's densities from the highest down, until
+//! the sum reaches that share of their total.
 
 use std::collections::BTreeMap;
 
@@ -6,8 +13,9 @@ use super::{padded, spaced};
 use crate::figure::model::{BREAK, Point};
 use crate::math::{exp, ln};
 
-/// Grid points along each side.
-const SIDE: usize = 81;
+/// Grid points along each side. The cost grows as its square, and the tests hold a normal law's contour on this grid
+/// to 0.02 standard deviations.
+const GRID_POINTS: usize = 81;
 
 /// A log density on a grid.
 pub struct Surface {
@@ -20,8 +28,9 @@ type Side = (usize, usize);
 
 impl Surface {
     pub fn new(ranges: [[f64; 2]; 2], mut log_density: impl FnMut(Point) -> f64) -> Self {
-        let places = ranges.map(|range| spaced(range, SIDE).collect::<Vec<f64>>());
-        let logs = (0..SIDE * SIDE).map(|index| log_density([places[0][index % SIDE], places[1][index / SIDE]]));
+        let places = ranges.map(|range| spaced(range, GRID_POINTS).collect::<Vec<f64>>());
+        let logs = (0..GRID_POINTS * GRID_POINTS)
+            .map(|index| log_density([places[0][index % GRID_POINTS], places[1][index / GRID_POINTS]]));
         let logs = logs.map(|log| if log.is_finite() { log } else { f64::NEG_INFINITY }).collect();
         Self { places, logs }
     }
@@ -52,15 +61,15 @@ impl Surface {
 
     /// The ranges of the centres of the cells that fill `ranges`.
     pub fn centres(ranges: [[f64; 2]; 2]) -> [[f64; 2]; 2] {
-        ranges.map(|range| padded(range, -0.5 / SIDE as f64))
+        ranges.map(|range| padded(range, -0.5 / GRID_POINTS as f64))
     }
 
     /// The lines on which the log density is `level`, with breaks between them, by marching squares.
     pub fn contour(&self, level: f64) -> Vec<Point> {
         // Each piece runs with the higher ground on its left, so pieces join head to tail.
         let mut pieces = BTreeMap::<Side, Side>::new();
-        for corner in (0..SIDE * (SIDE - 1)).filter(|corner| corner % SIDE + 1 < SIDE) {
-            let ring = [corner, corner + 1, corner + SIDE + 1, corner + SIDE];
+        for corner in (0..GRID_POINTS * (GRID_POINTS - 1)).filter(|corner| corner % GRID_POINTS + 1 < GRID_POINTS) {
+            let ring = [corner, corner + 1, corner + GRID_POINTS + 1, corner + GRID_POINTS];
             let high = |turn: usize| self.logs[ring[turn % 4]] >= level;
             let side = |turn: usize| {
                 let (a, b) = (ring[turn % 4], ring[(turn + 1) % 4]);
@@ -84,11 +93,12 @@ impl Surface {
 
     fn crossing(&self, (from, to): Side, level: f64) -> Point {
         let rise = self.logs[to] - self.logs[from];
+        // At the edge of the support one end is −∞, which leaves nothing to interpolate.
         let share = if rise.is_finite() { (level - self.logs[from]) / rise } else { 0.5 };
         let between = |axis: usize, a: usize, b: usize| {
             self.places[axis][a] + share * (self.places[axis][b] - self.places[axis][a])
         };
-        [between(0, from % SIDE, to % SIDE), between(1, from / SIDE, to / SIDE)]
+        [between(0, from % GRID_POINTS, to % GRID_POINTS), between(1, from / GRID_POINTS, to / GRID_POINTS)]
     }
 }
 

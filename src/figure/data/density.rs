@@ -1,16 +1,33 @@
 //! A kernel density estimate that stops where the law does.
+//!
+//! The estimate at x is the mean over the draws of φ((x − draw) / h) / h, where φ is the normal density and h the
+//! [bandwidth](super::bandwidth). The draws are first counted in the cells of a fine grid, so the sum runs over cells.
+//!
+//! At an end of the law, half of the kernel lies where there are no draws, and that estimate falls to half its true
+//! height. Dividing by the kernel's mass on the grid mends the height, and gives `plain`; fitting a line under the kernel
+//! mends the slope too, and gives `linear`, which can be negative. What is drawn is plain × exp(linear / plain − 1),
+//! which cannot (Jones and Foster, 1996). Away from the ends all three agree.
 
-use std::f64::consts::{PI, SQRT_2};
-
+use super::bandwidth::{normal_density, plug_in_bandwidth};
 use super::gaps::{Cluster, clusters};
 use super::{Bins, order_statistic};
 use crate::figure::model::{BREAK, Point};
-use crate::math::{exp, pow, square};
+use crate::math::exp;
 
-/// Cells across the range and its margins.
+/// Cells across the range and its margins. One is about two pixels wide in the widest panel.
 const CELLS: usize = 1024;
-/// The kernel is cut off at this many bandwidths.
+/// The share of the range that the grid adds at each end, since draws just outside it add to the estimate inside.
+const MARGIN: f64 = 0.25;
+/// The kernel is cut off at this many bandwidths, where it is under four millionths of its peak.
 const REACH: f64 = 5.0;
+/// The interquartile range of the standard normal law.
+const NORMAL_IQR: f64 = 1.349;
+/// The bandwidth grows without bound as the sample shrinks, so a chain that barely moved counts as this many draws.
+const LEAST_EFFECTIVE_SIZE: f64 = 10.0;
+/// This many points to a bandwidth make a smooth curve.
+const POINTS_PER_BANDWIDTH: usize = 8;
+/// However wide the bandwidth, the curve's points are at most this many cells apart.
+const LONGEST_STRIDE: usize = 4;
 
 /// A Gaussian kernel estimate over the part of `range` where the law lies: in the `support`, where `is_possible`, and
 /// between the outermost draws of each [cluster](clusters). The bandwidth suits `effective_size` independent draws,
@@ -46,20 +63,19 @@ struct Binned {
 
 impl Binned {
     fn new(sorted: &[f64], range: [f64; 2], support: [f64; 2], effective_size: f64) -> Option<Self> {
-        // Draws just outside the range add to the estimate inside it.
-        let [low, high] = super::padded(range, 0.25);
+        let [low, high] = super::padded(range, MARGIN);
         let bins = Bins { range: [low.max(support[0]), high.min(support[1])], count: CELLS };
         if bins.width() <= 0.0 || sorted.is_empty() {
             return None;
         }
         let shares: Vec<f64> = bins.histogram(sorted).into_iter().map(|bar| bar[2] * bins.width()).collect();
-        let spread = (order_statistic(sorted, 0.75) - order_statistic(sorted, 0.25)) / 1.349 / bins.width();
-        let bandwidth = plug_in_bandwidth(&shares, spread.max(1.0).min(CELLS as f64), effective_size.max(10.0));
+        let spread = (order_statistic(sorted, 0.75) - order_statistic(sorted, 0.25)) / NORMAL_IQR / bins.width();
+        let bandwidth =
+            plug_in_bandwidth(&shares, spread.max(1.0).min(CELLS as f64), effective_size.max(LEAST_EFFECTIVE_SIZE));
         Some(Self { bins, shares, bandwidth })
     }
 
-    /// The estimate across `range`. Near an edge of the grid the kernel is linear and kept positive (Jones and Foster,
-    /// 1996), so the estimate neither leaks out nor flattens there.
+    /// The estimate across `range`, corrected near the edges of the grid.
     fn smoothed(&self, range: [f64; 2]) -> Vec<Point> {
         let Self { bins, ref shares, bandwidth } = *self;
         let reach = (REACH * bandwidth) as usize;
@@ -80,48 +96,19 @@ impl Binned {
             if plain > 0.0 { plain * exp(linear / plain - 1.0) / bins.width() } else { 0.0 }
         };
         let shown = |edge: &usize| (range[0] - bins.width()..=range[1] + bins.width()).contains(&bins.edge(*edge));
-        // Eight points to a bandwidth make a smooth curve.
         let edges: Vec<usize> = (0..=CELLS).filter(shown).collect();
-        let spaced = edges.iter().step_by((bandwidth as usize / 8).clamp(1, 4)).chain(edges.last());
+        let spaced = edges
+            .iter()
+            .step_by((bandwidth as usize / POINTS_PER_BANDWIDTH).clamp(1, LONGEST_STRIDE))
+            .chain(edges.last());
         spaced.map(|&edge| [bins.edge(edge), estimate(edge)]).collect()
     }
-}
-
-fn normal_density(z: f64) -> f64 {
-    exp(-0.5 * z * z) / (2.0 * PI).sqrt()
-}
-
-/// The direct plug-in bandwidth (Wand and Jones, 1995, section 3.6), in cells. A rule of thumb from the `spread`
-/// alone would flatten a target with two modes.
-fn plug_in_bandwidth(shares: &[f64], spread: f64, size: f64) -> f64 {
-    const HIGHEST_ORDER: u32 = 10;
-    let limit = |bandwidth: f64| bandwidth.max(1.0).min(CELLS as f64 / 8.0);
-    let pairs: Vec<f64> =
-        (0..shares.len()).map(|lag| shares.iter().zip(&shares[lag..]).map(|(a, b)| a * b).sum()).collect();
-    // ψ(r) = ∫ f⁽ʳ⁾ f, estimated with a kernel of bandwidth g.
-    let functional = |order: u32, g: f64| {
-        let term = |(lag, weight): (usize, &f64)| weight * normal_derivative(order, lag as f64 / g);
-        let one_side: f64 = pairs.iter().enumerate().take((8.0 * g) as usize).skip(1).map(term).sum();
-        (term((0, &pairs[0])) + 2.0 * one_side) / pow(g, f64::from(order + 1))
-    };
-    let mut psi = normal_derivative(HIGHEST_ORDER, 0.0) / pow(SQRT_2 * spread, f64::from(HIGHEST_ORDER + 1));
-    for order in (4..HIGHEST_ORDER).step_by(2).rev() {
-        let pilot = pow(-2.0 * normal_derivative(order, 0.0) / (psi * size), 1.0 / f64::from(order + 3));
-        psi = functional(order, limit(pilot));
-    }
-    limit(pow(square(normal_density(0.0)) * PI.sqrt() / (psi * size), 0.2))
-}
-
-/// An even derivative of the normal density, by the recurrence of the Hermite polynomials.
-fn normal_derivative(order: u32, z: f64) -> f64 {
-    let (hermite, _) = (0..order).fold((1.0, 0.0), |(last, before), k| (z * last - f64::from(k) * before, last));
-    hermite * normal_density(z)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::math::{ln, logit};
+    use crate::math::{ln, logit, square};
 
     const SIZE: usize = 10_000;
 

@@ -1,5 +1,6 @@
 //! What figures plot, as pure functions of plain slices.
 
+mod bandwidth;
 mod bins;
 mod contour;
 mod density;

@@ -1,9 +1,17 @@
-//! A smooth curve through a few points.
+//! A smooth curve through a few points: a cubic Hermite spline.
+//!
+//! Between two knots the curve is the one cubic that has their heights and their slopes. On a stretch of width w that
+//! starts at the height y, has a chord of slope c, and has the slopes m₀ and m₁ at its ends, the height at the share t
+//! of the way is y + t w (c + (1 − t) ((m₀ − c)(1 − t) − (m₁ − c) t)).
 
 use super::spaced;
 use crate::figure::model::Point;
 
+/// The cubic between two knots is drawn as this many straight pieces.
 const POINTS_PER_STRETCH: usize = 16;
+
+/// A cubic rises or falls throughout if its end slopes are between zero and this many times its chord's.
+const STEEPEST_IN_CHORDS: f64 = 3.0;
 
 /// A cubic Hermite spline through at least two `knots`, in rising order of x. Each slope is that of the parabola
 /// through a knot and its neighbours, limited as by Hyman (1983) so that the curve turns only near where the knots do.
@@ -16,7 +24,7 @@ pub fn smooth(knots: &[Point]) -> Vec<Point> {
         // A peak may lie in either stretch beside the highest knot, so neither end of those is limited.
         let near = &chords[knot.saturating_sub(2)..chords.len().min(knot + 2)];
         let turns = near.array_windows().any(|[[_, first], [_, second]]| first * second < 0.0);
-        let limit = if turns { f64::INFINITY } else { 3.0 * before.abs().min(after.abs()) };
+        let limit = if turns { f64::INFINITY } else { STEEPEST_IN_CHORDS * before.abs().min(after.abs()) };
         ((right * before + left * after) / (left + right)).max(-limit).min(limit)
     };
     let stretch = |(knot, &[width, chord]): (usize, &[f64; 2])| {
