@@ -4,14 +4,14 @@ use indexmap::IndexMap;
 
 use super::data::{Data, Decimal};
 use super::names::{COLUMN, CONSTANT, DERIVED, Namespace, VARIABLE};
-use super::run::{self, Settings};
-use super::toml_value::{self, Table, Value};
+use super::run::{self, RunBlock};
+use super::toml_value::{self, TomlTable, Value};
 use super::{Axis, Case, MOST_BINS, Run, keys, with_constant};
 use crate::error::{self, Error, Faults, Result};
 use crate::files::{Inputs, composed};
-use crate::formula::{Compiler, Definition, Definitions, Formula, Shape, Symbols};
+use crate::formula::{Definition, Definitions, Formula, Symbols};
 use crate::model::{self, TargetSpec, VariableSpec};
-use crate::words::capitalised;
+use crate::words::title_from_name;
 
 impl Case {
     /// Reads `cases/NAME.toml`, and reports all its faults together.
@@ -39,8 +39,8 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn case(&mut self, name: &str, source: &std::sync::Arc<error::Source>, top: &Table) -> Option<Case> {
-        let title = top.optional("title", self.faults, Value::line).unwrap_or_else(|| title_from(name));
+    fn case(&mut self, name: &str, source: &std::sync::Arc<error::Source>, top: &TomlTable) -> Option<Case> {
+        let title = top.optional("title", self.faults, Value::line).unwrap_or_else(|| title_from_name(name));
         let order = top.optional("order", self.faults, Value::number);
         let seed = top.optional("seed", self.faults, |value| value.whole(0, u64::MAX)).unwrap_or(1);
         let target = top
@@ -55,9 +55,9 @@ impl Reader<'_> {
         });
         let variables = target.as_ref().map(|target| &target.variables[..]);
         let blocks = blocks.unwrap_or_default();
-        let settings: Vec<Settings> = blocks
+        let settings: Vec<RunBlock> = blocks
             .iter()
-            .filter_map(|block| Settings::read(block, variables, &self.names, &self.definitions, self.faults))
+            .filter_map(|block| RunBlock::read(block, variables, &self.names, &self.definitions, self.faults))
             .collect();
         // Without its data or its target, every formula would seem to be at fault.
         let data = data.map_or(Some(None), |path| path.map(Some))?;
@@ -154,7 +154,7 @@ impl Reader<'_> {
         Some(TargetSpec { formula, is_log, variables })
     }
 
-    fn define(&mut self, top: &Table, key: &str, kind: &'static str, definition: fn(Formula) -> Definition) {
+    fn define(&mut self, top: &TomlTable, key: &str, kind: &'static str, definition: fn(Formula) -> Definition) {
         for entry in top.optional(key, self.faults, Value::entries).unwrap_or_default() {
             let formula = entry.formula().inspect_err(|error| self.faults.push(error.clone()));
             if self.faults.keep(self.names.declare(entry.key, kind, &entry.key_place)).is_some() {
@@ -195,7 +195,7 @@ impl Reader<'_> {
             return Err(error.hint("put the data beside the case file, or in a folder under `cases/`"));
         };
         for (name, column) in Data::read(&source, decimal)?.columns() {
-            // A column of text, or one that no formula could name, is no rival for its name.
+            // A column of text, or one that no formula could name, does not clash with another use of its name.
             match self.names.kind(name) {
                 Some(_) if column.is_err() => continue,
                 Some(_) => _ = self.faults.keep(self.names.declare(name, COLUMN, &value.place)),
@@ -206,7 +206,7 @@ impl Reader<'_> {
         Ok(path)
     }
 
-    fn axes(&mut self, top: &Table, shown: &indexmap::IndexSet<String>) -> IndexMap<String, Axis> {
+    fn axes(&mut self, top: &TomlTable, shown: &indexmap::IndexSet<String>) -> IndexMap<String, Axis> {
         let mut axes = IndexMap::new();
         for entry in top.optional("figures", self.faults, Value::entries).unwrap_or_default() {
             if !shown.contains(entry.key) && (self.faults.is_empty() || !entry.key.contains('[')) {
@@ -218,7 +218,7 @@ impl Reader<'_> {
             }
             let Some(table) = entry.table(keys::AXIS, self.faults) else { continue };
             let range =
-                table.optional("range", self.faults, |value| match constant_numbers(value, &self.definitions)?[..] {
+                table.optional("range", self.faults, |value| match value.constant_numbers(&self.definitions)?[..] {
                     [low, high] if low < high && (high - low).is_finite() => Ok([low, high]),
                     _ => Err(value.fault("`range` needs two finite numbers, the lower first")),
                 });
@@ -229,14 +229,6 @@ impl Reader<'_> {
             );
         }
         axes
-    }
-}
-
-/// A list of numbers, any of which may be a formula of constants.
-pub fn constant_numbers(value: &Value, definitions: &Definitions) -> Result<Vec<f64>> {
-    match Compiler::new(definitions, Vec::new()).constant(&value.formula()?)? {
-        (numbers, Shape::Vector(_)) if numbers.iter().all(|number| number.is_finite()) => Ok(numbers.to_vec()),
-        _ => Err(value.fault(format!("`{}` must be a list of finite numbers", value.key))),
     }
 }
 
@@ -252,8 +244,4 @@ fn symbols(definitions: &Definitions, target: &TargetSpec, runs: &[Run]) -> Symb
     let names = definitions.keys().chain(target.variables.iter().map(|variable| &variable.name));
     let reported = runs.iter().flat_map(|run| &run.model.derived);
     Symbols::new(names.chain(coordinates).chain(reported).chain(&indexed).map(String::as_str))
-}
-
-fn title_from(name: &str) -> String {
-    capitalised(&name.replace(['_', '-'], " "))
 }

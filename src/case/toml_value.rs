@@ -7,7 +7,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::keys;
 use crate::error::{self, Error, Place, Result, Source};
-use crate::formula::Formula;
+use crate::formula::{Compiler, Definitions, Formula, Shape};
 use crate::numerals::count;
 
 /// Mends minus signs pasted from typeset text, where TOML would refuse them. Those in strings stay.
@@ -26,15 +26,7 @@ pub fn with_plain_minus_signs(source: Arc<Source>) -> Arc<Source> {
 
 /// The whole file as one table.
 pub fn parse(source: &Arc<Source>) -> Result<Spanned<DeValue<'_>>> {
-    let table = DeTable::parse(&source.text).map_err(|error| {
-        let place = source.place(error.span().unwrap_or(0..0));
-        let before = source.text.bytes().take(error.span().map_or(0, |span| span.start));
-        let line = source.text.lines().nth(before.filter(|&byte| byte == b'\n').count()).unwrap_or_default();
-        let hint = syntax_hint(error.message(), place.text(), line);
-        let error = Error::new(error.message()).at(&place);
-        if let Some(hint) = hint { error.hint(hint) } else { error }
-    })?;
-    Ok(Spanned::new(0..0, DeValue::Table(table.into_inner())))
+    Ok(Spanned::new(0..0, DeValue::Table(source.toml(syntax_hint)?)))
 }
 
 /// What to write in place of `found` in `line`, which TOML refuses with `message`.
@@ -175,6 +167,14 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// A list of numbers, any of which may be a formula of constants.
+    pub fn constant_numbers(&self, definitions: &Definitions) -> Result<Vec<f64>> {
+        match Compiler::new(definitions, Vec::new()).constant(&self.formula()?)? {
+            (numbers, Shape::Vector(_)) if numbers.iter().all(|number| number.is_finite()) => Ok(numbers.to_vec()),
+            _ => Err(self.fault(format!("`{}` must be a list of finite numbers", self.key))),
+        }
+    }
+
     pub fn list(&self) -> Result<Vec<Self>> {
         let items = self.inner.as_array().ok_or_else(|| self.mistyped("a list in square brackets"))?;
         Ok(items
@@ -207,7 +207,7 @@ impl<'a> Value<'a> {
     }
 
     /// A table with fixed keys. Any other key is added to `faults`.
-    pub fn table(&self, keys: &[&str], faults: &mut error::Faults) -> Option<Table<'a>> {
+    pub fn table(&self, keys: &[&str], faults: &mut error::Faults) -> Option<TomlTable<'a>> {
         let entries = faults.keep(self.entries())?;
         let mut misspelt = Vec::new();
         for entry in entries.iter().filter(|entry| !keys.contains(&entry.key)) {
@@ -223,18 +223,18 @@ impl<'a> Value<'a> {
             });
             misspelt.extend(meant.map(String::from));
         }
-        Some(Table { whole: self.clone(), entries, misspelt })
+        Some(TomlTable { whole: self.clone(), entries, misspelt })
     }
 }
 
-pub struct Table<'a> {
+pub struct TomlTable<'a> {
     pub whole: Value<'a>,
     entries: Vec<Value<'a>>,
     /// Keys that an unknown key was probably meant to be, and that need no second error.
     misspelt: Vec<String>,
 }
 
-impl<'a> Table<'a> {
+impl<'a> TomlTable<'a> {
     pub fn get(&self, key: &str) -> Option<&Value<'a>> {
         self.entries.iter().find(|entry| entry.key == key)
     }

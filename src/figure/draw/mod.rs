@@ -10,31 +10,34 @@ mod scene;
 mod svg;
 mod ticks;
 
-use std::convert::Infallible;
 use std::ops::Range;
 
 use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint};
 use plotters::coord::{CoordTranslate, Shift};
 use plotters::prelude::{
-    ChartBuilder, Color, DrawingArea, DrawingAreaErrorKind, FontTransform, IntoDrawingArea, IntoFont,
-    LabelAreaPosition, Ranged, TextStyle,
+    ChartBuilder, Color, DrawingArea, FontTransform, IntoDrawingArea, IntoFont, LabelAreaPosition, Ranged, TextStyle,
 };
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use plotters_backend::BackendCoord;
 
 use self::layout::{Frame, KEY_WIDTH, Layout};
-use self::marks::{Canvas, rgba};
+use self::marks::{Canvas, Drawn, rgba};
 use self::scene::{Scene, zoomed};
 use self::ticks::Ticks;
-use super::Images;
 use super::model::{Axis, Grid, Point, Scale};
 use super::theme::{AXIS, Colour, GRID, INK, TICK_LENGTH, WIDTH};
 
-type Drawn = Result<(), DrawingAreaErrorKind<Infallible>>;
 type Root<'s> = DrawingArea<&'s mut Scene, Shift>;
 
 /// In bytes.
 const LARGEST_SVG: usize = 200_000;
+
+/// One drawing in both formats.
+#[derive(Clone, Debug)]
+pub struct Images {
+    pub png: Vec<u8>,
+    pub svg: Vec<u8>,
+}
 
 pub fn images(grid: &Grid) -> Images {
     let (scene, svg) = scene_and_svg(grid);
@@ -82,7 +85,7 @@ fn draw(root: &Root, layout: &Layout, coarseness: usize) -> Drawn {
 
 fn draw_panel(root: &Root, frame: &Frame, tick_size: f64, coarseness: usize) -> Drawn {
     let Frame { panel, corner: [left, top], size, ticks } = frame;
-    let [x, y] = [0, 1].map(|axis| Ruler { ticks: &ticks[axis], length: size[axis] });
+    let [x, y] = [0, 1].map(|axis| TickedAxis { ticks: &ticks[axis], length: size[axis] });
     let (full_width, full_height) = root.dim_in_pixel();
     let mut chart = ChartBuilder::on(root)
         .margin_top(zoomed(*top))
@@ -126,18 +129,18 @@ impl CoordTranslate for Upwards {
 
 /// An axis from 0 to 1 that gives plotters our ticks.
 #[derive(Clone, Copy)]
-struct Ruler<'a> {
+struct TickedAxis<'a> {
     ticks: &'a Ticks,
     length: f64,
 }
 
-impl Ruler<'_> {
+impl TickedAxis<'_> {
     fn label(&self, at: f64) -> String {
         self.ticks.marks.iter().find(|tick| tick.at == at).map(|tick| tick.label.clone()).unwrap_or_default()
     }
 }
 
-impl Ranged for Ruler<'_> {
+impl Ranged for TickedAxis<'_> {
     type FormatOption = DefaultFormatting;
     type ValueType = f64;
 

@@ -2,11 +2,13 @@
 
 mod braces;
 mod budget;
+mod failure;
 mod lint;
 mod printing;
 mod rewrite;
 mod sites;
 mod tags;
+mod vocabulary;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -15,21 +17,13 @@ use tera::{ErrorKind, Tera, Value};
 
 pub use self::budget::Budget;
 use self::sites::Sites;
-use self::tags::{Kind, Tag};
+use self::tags::{Template, TokenKind};
 use super::functions::HINT;
-use crate::document::{Mode, Rendered, escape};
+use crate::document::{Rendered, escape};
 use crate::error::{self, Error, Result, Source};
 
 /// Templates by their paths from `templates/`.
 pub type Sources = BTreeMap<String, Arc<Source>>;
-
-/// A template with its tags found.
-struct Template<'a> {
-    source: &'a Arc<Source>,
-    tags: Vec<Tag<'a>>,
-    /// What the text around each tag is.
-    modes: Vec<Mode>,
-}
 
 /// Renders the template `name`. The `shared` ones may define components for it.
 pub fn render(
@@ -96,7 +90,7 @@ fn follow_includes<'a>(sources: &'a Sources, chain: &[&'a str], found: &mut BTre
         return Ok(());
     };
     let included = braces::certain_tags(&source.text).into_iter().filter_map(|tag| match tag.tokens[..] {
-        [_, name] if (tag.is("include") || tag.is("extends")) && name.kind == Kind::Text => Some(name),
+        [_, name] if (tag.is("include") || tag.is("extends")) && name.kind == TokenKind::Text => Some(name),
         _ => None,
     });
     let followed = included.map(|token| {
@@ -119,6 +113,7 @@ fn explain(sources: &Sources, error: &tera::Error) -> Error {
         return Error::new(error.to_string().trim_start_matches("error: ").replace("--> ", "--> templates/"));
     };
     let mut error = match report.message().split_once(HINT) {
+        _ if let Some(error) = failure::unpacked(report.message()) => error,
         Some((message, hint)) => Error::new(message).hint(hint),
         None => Error::new(report.message()),
     };
