@@ -1,38 +1,23 @@
-//! The formula language: text → tree → graph → program, with derivatives and TeX.
+//! The formula language. Each stage is a folder, and imports only from those above it.
 //!
-//! [`Formula`] is the parsed text. A [`Compiler`] resolves its names into a [`Graph`], which shares
-//! repeated work and folds constants. A [`Program`] is the part of a graph that runs.
+//! | stage | takes | gives |
+//! | --- | --- | --- |
+//! | `syntax` | text | a [`Formula`]: a tree whose parts know where they were written |
+//! | `tex` | a formula or a name | TeX |
+//! | `graph` | operations on nodes | a [`Graph`], simplified as it grows, with logarithms and derivatives |
+//! | `lowering` | a formula and the meanings of its names | a [`Node`] of a graph, or a [`Law`] |
+//! | `machine` | a graph, and the nodes that are wanted | [`Routine`]s that compute them |
 
-mod advice;
-mod array_pass;
-mod assembler;
-mod compile;
-mod derivative;
-mod functions;
 mod graph;
-mod law;
-mod lexer;
-mod logarithm;
-mod names;
-mod operation;
-mod parser;
-mod program;
-mod range;
-mod simplify;
-mod symbol;
-mod terms;
+mod lowering;
+mod machine;
+mod syntax;
 #[cfg(test)]
 pub(crate) mod tests;
 mod tex;
-mod tree;
 
-pub use assembler::Assembler;
-pub use compile::{Compiler, Definition, Definitions, Scope, is_reserved, names_reached};
-pub use graph::{Graph, Node, Shape};
-pub use law::Law;
-pub use lexer::is_name;
-pub use names::callable_names;
-pub use operation::{Binary, Unary};
-pub use program::{Program, Routine, Slot};
-pub use symbol::Symbols;
-pub use tree::Formula;
+pub use graph::{Binary, Graph, Node, Shape, Unary};
+pub use lowering::{Compiler, Definition, Definitions, Law, Scope, names_reached};
+pub use machine::{Assembler, Program, Routine, Slot};
+pub use syntax::{AcceptanceName, ElementName, Formula, callable_names, is_name, is_reserved};
+pub use tex::Symbols;

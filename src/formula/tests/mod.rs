@@ -201,6 +201,15 @@ fn derivatives_match_finite_differences() {
 }
 
 #[test]
+fn a_distribution_is_known_by_its_defined_name() {
+    let derived = |text| Definition::Derived(parse(text).unwrap());
+    let definitions = Definitions::from([("q".into(), derived("normal(x, sd = 1)")), ("y".into(), derived("x + 1"))]);
+    for (text, expected) in [("q", true), ("choice([1, 2])", true), ("y", false), ("z", false), ("pdf(q, 1)", false)] {
+        assert_eq!(parse(text).unwrap().denotes_law(&definitions), expected, "{text}");
+    }
+}
+
+#[test]
 fn formulas_may_nest_100_deep_and_run_long() {
     for (open, close) in [("(", ")"), ("abs(", ")"), ("1 * (0 + ", ")"), ("sum([", "])"), ("if(1, ", ", 0)")] {
         let nested = |depth: usize| format!("{}x{}", open.repeat(depth), close.repeat(depth));

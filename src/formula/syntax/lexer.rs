@@ -1,7 +1,7 @@
 //! Splits a formula into tokens.
 
-use unicode_normalization::char::is_combining_mark;
-
+use super::advice::foreign_syntax;
+use super::name::{continues_name, starts_name};
 use crate::error::{Error, Place, Result, Span};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -46,19 +46,6 @@ const SYMBOLS: [(&str, &str); 30] = [
     ("≠", "!="),
 ];
 
-fn starts_name(character: char) -> bool {
-    character.is_alphabetic() || character == '_'
-}
-
-fn continues_name(character: char) -> bool {
-    starts_name(character) || matches!(character, '0'..='9' | '₀'..='₉') || is_combining_mark(character)
-}
-
-/// Whether a formula could refer to `text`.
-pub fn is_name(text: &str) -> bool {
-    text.starts_with(starts_name) && text.chars().all(continues_name)
-}
-
 /// The length of the number that `text` starts with.
 fn number_length(text: &str) -> usize {
     let digits =
@@ -90,7 +77,7 @@ pub fn tokenise(text: &str, place: &Place) -> Result<Vec<(Token, Span)>> {
             start += first.len_utf8();
             continue;
         }
-        if let Some((length, hint)) = super::advice::foreign_syntax(rest) {
+        if let Some((length, hint)) = foreign_syntax(rest) {
             let shown = if first.is_control() { "\\" } else { &rest[..length] };
             return Err(fault(length, format!("`{shown}` is not part of the formula language")).hint(hint));
         }

@@ -1,26 +1,10 @@
 //! Lists of instructions over one array of registers, and how they run.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
 use super::array_pass::ArrayPass;
-use super::graph::Node;
-use super::operation::{Binary, Unary, select};
+use crate::formula::graph::{Binary, Node, Unary, select};
 use crate::math;
-
-/// Where a value lives among the registers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Slot {
-    pub start: usize,
-    pub count: usize,
-}
-
-impl Slot {
-    #[inline]
-    pub fn range(self) -> Range<usize> {
-        self.start..self.start + self.count
-    }
-}
 
 /// In a register's place: the result of the instruction before, which need not be fetched from memory.
 pub(super) const PREVIOUS: u32 = u32::MAX;

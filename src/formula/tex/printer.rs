@@ -1,9 +1,7 @@
 //! Typesets formulas as they would stand on a blackboard.
 
-use super::operation::Binary;
 use super::symbol::Symbols;
-use super::tree::{Argument, Formula, Kind, Level, Tree};
-use crate::distribution::TABLE;
+use crate::formula::syntax::{Argument, Formula, LawName, Operator, Precedence, Tree, TreeKind};
 
 impl Formula {
     /// The formula in TeX. `rename` may give a name TeX of its own.
@@ -50,87 +48,93 @@ fn juxtapose(factors: impl Iterator<Item = String>) -> String {
 /// Whether a factor written next would seem to stand under a Σ or a Π, or a dividing stroke.
 fn is_open(tree: &Tree) -> bool {
     match &tree.kind {
-        Kind::Call(name, _) => matches!(name.as_str(), "sum" | "prod"),
-        Kind::Negate(inner) => is_open(inner),
-        Kind::Chain(_, _, rest) => {
-            rest.last().is_some_and(|(operator, last)| *operator == Binary::Divide || is_open(last))
+        TreeKind::Call(name, _) => matches!(name.as_str(), "sum" | "prod"),
+        TreeKind::Negate(inner) => is_open(inner),
+        TreeKind::Chain(_, _, rest) => {
+            rest.last().is_some_and(|(operator, last)| *operator == Operator::Divide || is_open(last))
         }
         _ => false,
     }
 }
 
-fn number(value: f64) -> (String, Level) {
+fn number(value: f64) -> (String, Precedence) {
     let scientific = format!("{value:e}");
     match scientific.split_once('e') {
-        _ if value == f64::INFINITY => ("\\infty".into(), Level::Atom),
-        _ if value < 0.0 => (format!("-{}", number(-value).0), Level::Sign),
+        _ if value == f64::INFINITY => ("\\infty".into(), Precedence::Atom),
+        _ if value < 0.0 => (format!("-{}", number(-value).0), Precedence::Sign),
         _ if value == 0.0 || (1e-4..1e6).contains(&value) || ((1e6..1e15).contains(&value) && scientific.len() > 6) => {
-            (value.to_string(), Level::Atom)
+            (value.to_string(), Precedence::Atom)
         }
-        Some(("1", exponent)) => (format!("10^{{{exponent}}}"), Level::Power),
-        Some((digits, exponent)) => (format!("{digits} \\times 10^{{{exponent}}}"), Level::Product),
-        None => (scientific, Level::Atom),
+        Some(("1", exponent)) => (format!("10^{{{exponent}}}"), Precedence::Power),
+        Some((digits, exponent)) => (format!("{digits} \\times 10^{{{exponent}}}"), Precedence::Product),
+        None => (scientific, Precedence::Atom),
     }
 }
 
 impl Printer<'_> {
     /// `tree`, bracketed unless it binds at least as strongly as `weakest`.
-    fn operand(self, tree: &Tree, weakest: Level) -> String {
-        let (tex, level) = self.print(tree);
-        if level < weakest { bracket(&tex) } else { tex }
+    fn operand(self, tree: &Tree, weakest: Precedence) -> String {
+        let (tex, precedence) = self.print(tree);
+        if precedence < weakest { bracket(&tex) } else { tex }
     }
 
     fn list<'t>(self, trees: impl IntoIterator<Item = &'t Tree>, separator: &str) -> String {
         trees.into_iter().map(|tree| self.print(tree).0).collect::<Vec<_>>().join(separator)
     }
 
-    fn print(self, tree: &Tree) -> (String, Level) {
+    fn print(self, tree: &Tree) -> (String, Precedence) {
         let small = Self { inline_fractions: true, ..self };
         match &tree.kind {
-            Kind::Number(value) => number(*value),
-            Kind::Name(name) if name == "inf" => number(f64::INFINITY),
-            Kind::Name(name) => ((self.rename)(name).unwrap_or_else(|| Symbols::default().tex(name)), Level::Atom),
-            Kind::Negate(inner) => {
-                let (tex, level) = self.print(inner);
+            TreeKind::Number(value) => number(*value),
+            TreeKind::Name(name) if name == "inf" => number(f64::INFINITY),
+            TreeKind::Name(name) => {
+                ((self.rename)(name).unwrap_or_else(|| Symbols::default().tex(name)), Precedence::Atom)
+            }
+            TreeKind::Negate(inner) => {
+                let (tex, precedence) = self.print(inner);
                 (
-                    format!("-{}", if level < Level::Product || tex.starts_with('-') { bracket(&tex) } else { tex }),
-                    Level::Sign,
+                    format!(
+                        "-{}",
+                        if precedence < Precedence::Product || tex.starts_with('-') { bracket(&tex) } else { tex }
+                    ),
+                    Precedence::Sign,
                 )
             }
-            Kind::Power(base, exponent) => {
-                let base = self.operand(base, Level::Atom);
+            TreeKind::Power(base, exponent) => {
+                let base = self.operand(base, Precedence::Atom);
                 let base = if base.contains('^') && !base.ends_with(')') { format!("{{{base}}}") } else { base };
-                (format!("{base}^{{{}}}", small.print(exponent).0), Level::Power)
+                (format!("{base}^{{{}}}", small.print(exponent).0), Precedence::Power)
             }
-            Kind::Chain(Level::Product, first, rest) => self.product(first, rest),
-            Kind::Chain(level, first, rest) => {
-                let mut tex = self.operand(first, if *level == Level::Comparison { Level::Sum } else { *level });
+            TreeKind::Chain(Precedence::Product, first, rest) => self.product(first, rest),
+            TreeKind::Chain(precedence, first, rest) => {
+                let mut tex = self
+                    .operand(first, if *precedence == Precedence::Comparison { Precedence::Sum } else { *precedence });
                 for (operator, tree) in rest {
                     let (operand, inner) = self.print(tree);
-                    let is_loose = inner <= *level || (*level == Level::Sum && operand.starts_with('-'));
+                    let is_loose = inner <= *precedence || (*precedence == Precedence::Sum && operand.starts_with('-'));
                     tex += &format!(" {} {}", symbol(*operator), if is_loose { bracket(&operand) } else { operand });
                 }
-                (tex, *level)
+                (tex, *precedence)
             }
-            Kind::Call(name, arguments) => self.call(name, arguments),
-            Kind::Array(rows) if rows.iter().all(|row| matches!(row.kind, Kind::Array(_))) => {
+            TreeKind::Call(name, arguments) => self.call(name, arguments),
+            TreeKind::Array(rows) if rows.iter().all(|row| matches!(row.kind, TreeKind::Array(_))) => {
                 let rows = rows.iter().filter_map(|row| {
-                    if let Kind::Array(cells) = &row.kind { Some(self.list(cells, " & ")) } else { None }
+                    if let TreeKind::Array(cells) = &row.kind { Some(self.list(cells, " & ")) } else { None }
                 });
                 (
                     format!("\\begin{{pmatrix}} {} \\end{{pmatrix}}", rows.collect::<Vec<_>>().join(" \\\\ ")),
-                    Level::Atom,
+                    Precedence::Atom,
                 )
             }
-            Kind::Array(items) if items.len() > 12 => (
+            TreeKind::Array(items) if items.len() > 12 => (
                 bracket(&format!("{}, \\dots, {}", self.list(&items[..6], ", "), self.list(items.last(), ""))),
-                Level::Atom,
+                Precedence::Atom,
             ),
-            Kind::Array(items) => (bracket(&self.list(items, ", ")), Level::Atom),
-            Kind::Index(array, indices) => {
-                let array = self.operand(array, Level::Atom);
+            TreeKind::Array(items) => (bracket(&self.list(items, ", ")), Precedence::Atom),
+            TreeKind::Index(array, indices) => {
+                let array = self.operand(array, Precedence::Atom);
                 let array = if array.contains('_') { format!("{{{array}}}") } else { array };
-                (format!("{array}_{{{}}}", small.list(indices, ",")), Level::Atom)
+                (format!("{array}_{{{}}}", small.list(indices, ",")), Precedence::Atom)
             }
         }
     }
@@ -138,12 +142,15 @@ impl Printer<'_> {
     /// A factor, in brackets if it is looser than a product or its end could be mistaken.
     fn factor(self, tree: &Tree, is_first: bool, is_last: bool) -> String {
         match self.print(tree) {
-            (tex, level)
-                if level <= Level::Comparison && matches!(tree.kind, Kind::Chain(kind, ..) if kind == level) =>
+            (tex, precedence)
+                if precedence <= Precedence::Comparison
+                    && matches!(tree.kind, TreeKind::Chain(kind, ..) if kind == precedence) =>
             {
                 format!("\\mathbf{{1}}{}", bracket(&tex))
             }
-            (tex, level) if level < Level::Product || (level == Level::Sign && !is_first) => bracket(&tex),
+            (tex, precedence) if precedence < Precedence::Product || (precedence == Precedence::Sign && !is_first) => {
+                bracket(&tex)
+            }
             (tex, _) if !is_last && is_open(tree) => bracket(&tex),
             (tex, _) => tex,
         }
@@ -164,28 +171,28 @@ impl Printer<'_> {
             _ if !self.inline_fractions => format!("\\frac{{{}}}{{{}}}", stacked(above), stacked(below)),
             _ => {
                 let divisor =
-                    if let [only] = below { self.operand(only, Level::Power) } else { bracket(&stacked(below)) };
+                    if let [only] = below { self.operand(only, Precedence::Power) } else { bracket(&stacked(below)) };
                 let quotient = format!("{}/{divisor}", self.factors(above, false));
                 if is_last { quotient } else { bracket(&quotient) }
             }
         }
     }
 
-    fn product(self, first: &Tree, rest: &[(Binary, Tree)]) -> (String, Level) {
-        if rest.iter().any(|(operator, _)| *operator == Binary::Remainder) {
-            let mut tex = self.operand(first, Level::Power);
+    fn product(self, first: &Tree, rest: &[(Operator, Tree)]) -> (String, Precedence) {
+        if rest.iter().any(|(operator, _)| *operator == Operator::Remainder) {
+            let mut tex = self.operand(first, Precedence::Power);
             for (operator, tree) in rest {
-                tex += &format!(" {} {}", symbol(*operator), self.operand(tree, Level::Power));
+                tex += &format!(" {} {}", symbol(*operator), self.operand(tree, Precedence::Power));
             }
-            return (tex, Level::Comparison);
+            return (tex, Precedence::Comparison);
         }
         // The sign goes before a fraction, not on top of it.
         let (is_negative, first) =
-            if let Kind::Negate(inner) = &first.kind { (true, &**inner) } else { (false, first) };
+            if let TreeKind::Negate(inner) = &first.kind { (true, &**inner) } else { (false, first) };
         let mut fractions = vec![(vec![first], Vec::new())];
         for (operator, tree) in rest {
             match (operator, fractions.last_mut()) {
-                (Binary::Divide, Some((_, below))) => below.push(tree),
+                (Operator::Divide, Some((_, below))) => below.push(tree),
                 (_, Some((above, below))) if below.is_empty() => above.push(tree),
                 _ => fractions.push((vec![tree], Vec::new())),
             }
@@ -195,7 +202,7 @@ impl Printer<'_> {
             if tex.starts_with('-') && (index > 0 || is_negative) { bracket(&tex) } else { tex }
         });
         let tex = juxtapose(printed);
-        if is_negative { (format!("-{tex}"), Level::Sign) } else { (tex, Level::Product) }
+        if is_negative { (format!("-{tex}"), Precedence::Sign) } else { (tex, Precedence::Product) }
     }
 
     fn arguments(self, arguments: &[Argument]) -> String {
@@ -206,42 +213,43 @@ impl Printer<'_> {
         printed.collect::<Vec<_>>().join(",\\, ")
     }
 
-    fn call(self, name: &str, arguments: &[Argument]) -> (String, Level) {
-        // Printed only where it is used: printing twice at each level would take exponential time.
+    fn call(self, name: &str, arguments: &[Argument]) -> (String, Precedence) {
+        // Printed only where it is used: printing twice at each precedence would take exponential time.
         let inside = || self.arguments(arguments);
-        let applied = |function: &str| (format!("{function}{}", bracket(&inside())), Level::Power);
+        let applied = |function: &str| (format!("{function}{}", bracket(&inside())), Precedence::Power);
         let values: Vec<&Tree> = arguments.iter().map(|argument| &argument.value).collect();
         match (name, &values[..]) {
-            ("exp", [Tree { kind: Kind::Call(inner, arguments), .. }]) if inner == "lgamma" => {
-                (format!("\\Gamma{}", bracket(&self.arguments(arguments))), Level::Power)
+            ("exp", [Tree { kind: TreeKind::Call(inner, arguments), .. }]) if inner == "lgamma" => {
+                (format!("\\Gamma{}", bracket(&self.arguments(arguments))), Precedence::Power)
             }
-            ("choice", [Tree { kind: Kind::Array(items), .. }]) => {
-                (format!("\\mathrm{{Uniform}}\\lbrace {} \\rbrace", self.list(items, ",\\, ")), Level::Power)
+            ("choice", [Tree { kind: TreeKind::Array(items), .. }]) => {
+                (format!("\\mathrm{{Uniform}}\\lbrace {} \\rbrace", self.list(items, ",\\, ")), Precedence::Power)
             }
-            ("sqrt", _) => (format!("\\sqrt{{{}}}", inside()), Level::Power),
-            ("abs", _) => (format!("\\left\\lvert {} \\right\\rvert", inside()), Level::Atom),
-            ("floor", _) => (format!("\\left\\lfloor {} \\right\\rfloor", inside()), Level::Atom),
+            ("sqrt", _) => (format!("\\sqrt{{{}}}", inside()), Precedence::Power),
+            ("abs", _) => (format!("\\left\\lvert {} \\right\\rvert", inside()), Precedence::Atom),
+            ("floor", _) => (format!("\\left\\lfloor {} \\right\\rfloor", inside()), Precedence::Atom),
             ("exp" | "log" | "sin" | "cos" | "tan" | "tanh" | "min" | "max", _) => applied(&format!("\\{name}")),
             ("atan", _) => applied("\\arctan"),
             ("lgamma", _) => applied("\\log\\Gamma"),
-            ("log1p", [x]) => {
-                (format!("\\log{}", bracket(&format!("1 + {}", self.operand(x, Level::Product)))), Level::Power)
-            }
-            ("expm1", _) => (format!("{} - 1", applied("\\exp").0), Level::Sum),
-            ("sum" | "prod", [x]) => (format!("\\{name} {}", self.factor(x, false, true)), Level::Product),
-            ("grad", _) => (format!("\\frac{{\\partial \\log p}}{{\\partial {}}}", inside()), Level::Product),
+            ("log1p", [x]) => (
+                format!("\\log{}", bracket(&format!("1 + {}", self.operand(x, Precedence::Product)))),
+                Precedence::Power,
+            ),
+            ("expm1", _) => (format!("{} - 1", applied("\\exp").0), Precedence::Sum),
+            ("sum" | "prod", [x]) => (format!("\\{name} {}", self.factor(x, false, true)), Precedence::Product),
+            ("grad", _) => (format!("\\frac{{\\partial \\log p}}{{\\partial {}}}", inside()), Precedence::Product),
             ("if", [test, yes, no]) => {
                 let [test, yes, no] = [test, yes, no].map(|tree| self.print(tree).0);
                 (
                     format!(
                         "\\begin{{cases}} {yes} & \\text{{if }} {test} \\\\ {no} & \\text{{otherwise}} \\end{{cases}}"
                     ),
-                    Level::Or,
+                    Precedence::Or,
                 )
             }
             ("pdf" | "logpdf" | "cdf", [law, x]) => {
                 let (function, given) = match &law.kind {
-                    Kind::Call(family, parameters) => {
+                    TreeKind::Call(family, parameters) => {
                         (law_name(family), format!(" \\mid {}", self.arguments(parameters)))
                     }
                     _ => (self.print(law).0, String::new()),
@@ -252,7 +260,7 @@ impl Printer<'_> {
                     "logpdf" => format!("\\log {function}{at}"),
                     _ => format!("F_{{{function}}}{at}"),
                 };
-                (tex, Level::Power)
+                (tex, Precedence::Power)
             }
             _ => applied(&law_name(name)),
         }
@@ -261,12 +269,12 @@ impl Printer<'_> {
 
 /// The upright name of a distribution, or of a function that TeX lacks.
 fn law_name(name: &str) -> String {
-    let shown = match (name, TABLE.iter().find(|entry| entry.name == name)) {
-        (_, Some(entry)) => entry.tex,
-        ("mvnormal", _) => "Normal",
-        ("choice", _) => "Choice",
-        ("truncated", _) => "Truncated",
-        _ => name,
+    let shown = match LawName::parse(name) {
+        Some(LawName::Family(family)) => family.entry().tex,
+        Some(LawName::MvNormal) => "Normal",
+        Some(LawName::Choice) => "Choice",
+        Some(LawName::Truncated) => "Truncated",
+        None => name,
     };
     if shown.chars().all(|character| character.is_ascii_alphabetic()) {
         format!("\\mathrm{{{shown}}}")
@@ -275,20 +283,20 @@ fn law_name(name: &str) -> String {
     }
 }
 
-fn symbol(operator: Binary) -> &'static str {
+fn symbol(operator: Operator) -> &'static str {
     match operator {
-        Binary::Add => "+",
-        Binary::Subtract => "-",
-        Binary::Multiply => "\\cdot",
-        Binary::Divide => "/",
-        Binary::Remainder => "\\bmod",
-        Binary::Less => "<",
-        Binary::AtMost => "\\le",
-        Binary::Greater => ">",
-        Binary::AtLeast => "\\ge",
-        Binary::Equal => "=",
-        Binary::Unequal => "\\ne",
-        Binary::And => "\\text{ and }",
-        _ => "\\text{ or }",
+        Operator::Add => "+",
+        Operator::Subtract => "-",
+        Operator::Multiply => "\\cdot",
+        Operator::Divide => "/",
+        Operator::Remainder => "\\bmod",
+        Operator::Less => "<",
+        Operator::AtMost => "\\le",
+        Operator::Greater => ">",
+        Operator::AtLeast => "\\ge",
+        Operator::Equal => "=",
+        Operator::Unequal => "\\ne",
+        Operator::And => "\\text{ and }",
+        Operator::Or => "\\text{ or }",
     }
 }

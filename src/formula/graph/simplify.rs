@@ -2,21 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::graph::{Graph, Node, Shape};
+use super::nodes::{Graph, Node};
 use super::operation::{Binary, Operation, Unary};
+use super::shape::Shape;
 use crate::distribution::Domain;
 
 impl Graph {
-    /// The shape that `nodes` broadcast to.
-    pub(super) fn common_shape(&self, nodes: &[Node]) -> Shape {
-        nodes.iter().map(|&node| self.shape(node)).find(|&shape| shape != Shape::Scalar).unwrap_or(Shape::Scalar)
-    }
-
-    /// The operation and arguments of a node, for matching.
-    pub(super) fn parts(&self, node: Node) -> (Operation, &[Node]) {
-        (self.entry(node).operation, &self.entry(node).arguments)
-    }
-
     /// Whether the node is exactly this number. A constant that merely rounds to it is not.
     fn is(&self, node: Node, number: f64) -> bool {
         self.scalar(node) == Some(number) && !self.entry(node).wide
@@ -156,7 +147,7 @@ impl Graph {
     }
 
     /// `result`, made NaN wherever `x` leaves `domain`.
-    pub(super) fn guarded(&mut self, result: Node, x: Node, domain: Domain) -> Node {
+    pub(in crate::formula) fn guarded(&mut self, result: Node, x: Node, domain: Domain) -> Node {
         let range = self.range(x);
         let safe = match (self.value(x), domain) {
             (Some(values), _) if !self.entry(x).wide => values.iter().all(|&value| domain.contains(value)),
@@ -173,7 +164,7 @@ impl Graph {
     }
 
     /// A sum, product or extreme of all of `x`.
-    pub(super) fn reduce(&mut self, operation: Operation, x: Node) -> Node {
+    pub(in crate::formula) fn reduce(&mut self, operation: Operation, x: Node) -> Node {
         if self.shape(x) == Shape::Scalar { x } else { self.node(operation, &[x], Shape::Scalar) }
     }
 
@@ -189,7 +180,7 @@ impl Graph {
     }
 
     /// `x` repeated to fill `shape`, if it is one number.
-    pub(super) fn spread(&mut self, x: Node, shape: Shape) -> Node {
+    pub(in crate::formula) fn spread(&mut self, x: Node, shape: Shape) -> Node {
         if self.shape(x) == shape {
             return x;
         }
@@ -198,11 +189,16 @@ impl Graph {
     }
 
     /// The elements of `x` at these offsets.
-    pub(super) fn pick(&mut self, x: Node, offsets: impl Iterator<Item = usize>) -> Node {
+    pub(in crate::formula) fn pick(&mut self, x: Node, offsets: impl Iterator<Item = usize>) -> Node {
         let positions: Vec<f64> = offsets.map(|offset| (offset + 1) as f64).collect();
         let shape = Shape::Vector(positions.len());
         let positions = self.literal(positions.into(), shape);
         self.node(Operation::Gather, &[x, positions], shape)
+    }
+
+    /// A row, counted from 0, of a matrix with this many columns.
+    pub(in crate::formula) fn row(&mut self, matrix: Node, row: usize, columns: usize) -> Node {
+        self.pick(matrix, row * columns..(row + 1) * columns)
     }
 
     /// One element of `x`, computed without the others where possible. A scalar is its own element.
@@ -237,7 +233,7 @@ impl Graph {
         elements[&x]
     }
 
-    pub(super) fn elementwise(&mut self, operation: Operation, arguments: &[Node]) -> Node {
+    pub(in crate::formula) fn elementwise(&mut self, operation: Operation, arguments: &[Node]) -> Node {
         match (operation, arguments) {
             (Operation::Unary(unary), &[x]) => self.unary(unary, x),
             (Operation::Binary(binary), &[a, b]) => self.binary(binary, a, b),

@@ -1,6 +1,5 @@
 //! Bounds on each node's values, which spare the program needless checks of sign and domain.
 
-use super::graph::{Graph, Node};
 use super::operation::{Binary, Operation, Unary};
 
 /// Holds every value of a node that is not NaN.
@@ -24,23 +23,18 @@ impl Interval {
     }
 
     fn times(self, other: Self) -> Self {
+        // An infinite end stands for large finite values, whose product with 0 is 0 and not NaN.
         let product = |a: f64, b: f64| if a == 0.0 || b == 0.0 { 0.0 } else { a * b };
         let corners = [(self.low, other.low), (self.low, other.high), (self.high, other.low), (self.high, other.high)];
         Self::around(&corners.map(|(a, b)| product(a, b)))
     }
-}
 
-impl Graph {
-    pub(super) fn range(&self, node: Node) -> Interval {
-        self.entry(node).range
-    }
-
-    pub(super) fn range_of(&self, operation: Operation, arguments: &[Node]) -> Interval {
-        let ranges: Vec<Interval> = arguments.iter().map(|&node| self.range(node)).collect();
+    /// Bounds on an operation's result, from those on its arguments.
+    pub(super) fn of_result(operation: Operation, ranges: &[Self]) -> Self {
         let hull = |ranges: &[Interval]| {
             Interval::around(&ranges.iter().flat_map(|range| [range.low, range.high]).collect::<Vec<_>>())
         };
-        match (operation, &ranges[..]) {
+        match (operation, ranges) {
             (Operation::Unary(unary), &[a]) => unary_range(unary, a),
             (Operation::Binary(binary), &[a, b]) => binary_range(binary, a, b),
             (Operation::If, [_, branches @ ..]) | (Operation::Concatenate, branches) => hull(branches),

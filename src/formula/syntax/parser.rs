@@ -1,28 +1,30 @@
-//! The grammar: tokens → a tree.
+//! The grammar: tokens → a tree, by recursive descent, with precedence climbing for the infix operators.
 
+use super::advice::DECIMAL_POINT_HINT;
+use super::callable::Function;
 use super::lexer::{Token, tokenise};
-use super::operation::Binary;
-use super::tree::{Argument, Formula, Kind, Level, Tree};
+use super::tree::{Argument, Formula, Operator, Precedence, Tree, TreeKind};
 use crate::error::{Error, Place, Result, Span};
 
 /// How deep brackets, calls, signs and powers may nest. It bounds the stack.
 pub const MOST_NESTING: usize = 256;
+/// Bounds the time and memory that one formula can take. Longer lists of numbers belong in a data file.
 const MOST_TOKENS: usize = 100_000;
 
-const OPERATORS: [(&str, Binary, Level); 13] = [
-    ("or", Binary::Or, Level::Or),
-    ("and", Binary::And, Level::And),
-    ("<", Binary::Less, Level::Comparison),
-    ("<=", Binary::AtMost, Level::Comparison),
-    (">", Binary::Greater, Level::Comparison),
-    (">=", Binary::AtLeast, Level::Comparison),
-    ("==", Binary::Equal, Level::Comparison),
-    ("!=", Binary::Unequal, Level::Comparison),
-    ("+", Binary::Add, Level::Sum),
-    ("-", Binary::Subtract, Level::Sum),
-    ("*", Binary::Multiply, Level::Product),
-    ("/", Binary::Divide, Level::Product),
-    ("%", Binary::Remainder, Level::Product),
+const OPERATORS: [(&str, Operator, Precedence); 13] = [
+    ("or", Operator::Or, Precedence::Or),
+    ("and", Operator::And, Precedence::And),
+    ("<", Operator::Less, Precedence::Comparison),
+    ("<=", Operator::AtMost, Precedence::Comparison),
+    (">", Operator::Greater, Precedence::Comparison),
+    (">=", Operator::AtLeast, Precedence::Comparison),
+    ("==", Operator::Equal, Precedence::Comparison),
+    ("!=", Operator::Unequal, Precedence::Comparison),
+    ("+", Operator::Add, Precedence::Sum),
+    ("-", Operator::Subtract, Precedence::Sum),
+    ("*", Operator::Multiply, Precedence::Product),
+    ("/", Operator::Divide, Precedence::Product),
+    ("%", Operator::Remainder, Precedence::Product),
 ];
 
 impl Formula {
@@ -33,7 +35,7 @@ impl Formula {
             return Err(error.at(place).hint("put long lists of numbers in a data file"));
         }
         let mut parser = Parser { text, place, tokens, position: 0, nesting: 0 };
-        let tree = parser.expression(Level::Or)?;
+        let tree = parser.expression(Precedence::Or)?;
         if *parser.peek() != Token::End {
             return Err(parser.unexpected("an operator"));
         }
@@ -63,7 +65,7 @@ impl Parser<'_> {
         self.tokens[self.position].1
     }
 
-    fn tree_from(&self, start: usize, kind: Kind) -> Tree {
+    fn tree_from(&self, start: usize, kind: TreeKind) -> Tree {
         Tree { kind, span: self.span_from(start) }
     }
 
@@ -93,7 +95,7 @@ impl Parser<'_> {
                     (_, "if") => "write `if(test, a, b)`".into(),
                     ("not", _) => "write `test == 0`".into(),
                     _ if self.text.starts_with("function") => "write only the function's body".into(),
-                    _ if super::functions::names().any(|name| name == before_text) => {
+                    _ if Function::parse(before_text).is_some() => {
                         format!("a function needs brackets: `{before_text}({found})`")
                     }
                     (")" | "]", _) | (_, "(") => "multiplication needs a star: `(a + b) * c`".into(),
@@ -102,30 +104,31 @@ impl Parser<'_> {
             }
             Token::Symbol(")" | "]") if self.nesting == 0 => error("this bracket closes nothing".into()),
             Token::Symbol("=") => expected.hint("write only the right-hand side of an equation, and `==` to compare"),
-            Token::Symbol(",") if matches!(before, Token::Number(_)) => expected.hint("decimals take a point: `0.5`"),
+            Token::Symbol(",") if matches!(before, Token::Number(_)) => expected.hint(DECIMAL_POINT_HINT),
             Token::Symbol(",") => expected.hint("an array takes square brackets: `[a, b]`"),
             _ => expected,
         }
     }
 
-    fn operator(&self) -> Option<(Binary, Level)> {
+    fn operator(&self) -> Option<(Operator, Precedence)> {
         let spelling = match self.peek() {
             Token::Symbol(symbol) => symbol,
             Token::Name(name) => name.as_str(),
             Token::Number(_) | Token::End => return None,
         };
-        OPERATORS.iter().find(|entry| entry.0 == spelling).map(|&(_, operator, level)| (operator, level))
+        OPERATORS.iter().find(|entry| entry.0 == spelling).map(|&(_, operator, precedence)| (operator, precedence))
     }
 
     /// An expression whose operators bind at least as strongly as `weakest`.
-    fn expression(&mut self, weakest: Level) -> Result<Tree> {
+    fn expression(&mut self, weakest: Precedence) -> Result<Tree> {
         let start = self.span().start;
         let mut tree = self.signed()?;
-        while let Some((_, level)) = self.operator().filter(|&(_, level)| level >= weakest) {
-            let stronger = OPERATORS.iter().map(|entry| entry.2).find(|&other| other > level).unwrap_or(Level::Sign);
+        while let Some((_, precedence)) = self.operator().filter(|&(_, precedence)| precedence >= weakest) {
+            let stronger =
+                OPERATORS.iter().map(|entry| entry.2).find(|&other| other > precedence).unwrap_or(Precedence::Sign);
             let mut rest = Vec::new();
-            while let Some((operator, _)) = self.operator().filter(|&(_, next)| next == level) {
-                if level == Level::Comparison && !rest.is_empty() {
+            while let Some((operator, _)) = self.operator().filter(|&(_, next)| next == precedence) {
+                if precedence == Precedence::Comparison && !rest.is_empty() {
                     return Err(self
                         .fault(self.span(), "comparisons cannot be chained")
                         .hint("write `a < x and x < b`"));
@@ -133,7 +136,7 @@ impl Parser<'_> {
                 self.position += 1;
                 rest.push((operator, self.expression(stronger)?));
             }
-            tree = self.tree_from(start, Kind::Chain(level, Box::new(tree), rest));
+            tree = self.tree_from(start, TreeKind::Chain(precedence, Box::new(tree), rest));
         }
         Ok(tree)
     }
@@ -146,14 +149,14 @@ impl Parser<'_> {
         }
         let tree = if self.take("-") {
             let inner = self.signed()?;
-            self.tree_from(start, Kind::Negate(Box::new(inner)))
+            self.tree_from(start, TreeKind::Negate(Box::new(inner)))
         } else if self.take("+") {
             self.signed()?
         } else {
             let base = self.indexed()?;
             if self.take("^") {
                 let exponent = self.signed()?;
-                self.tree_from(start, Kind::Power(Box::new(base), Box::new(exponent)))
+                self.tree_from(start, TreeKind::Power(Box::new(base), Box::new(exponent)))
             } else {
                 base
             }
@@ -170,9 +173,9 @@ impl Parser<'_> {
             if *self.peek() == Token::Symbol("]") {
                 return Err(self.unexpected("an index"));
             }
-            indices.extend(self.list("]", |parser| parser.expression(Level::Or))?);
+            indices.extend(self.list("]", |parser| parser.expression(Precedence::Or))?);
         }
-        Ok(if indices.is_empty() { atom } else { self.tree_from(start, Kind::Index(Box::new(atom), indices)) })
+        Ok(if indices.is_empty() { atom } else { self.tree_from(start, TreeKind::Index(Box::new(atom), indices)) })
     }
 
     fn atom(&mut self) -> Result<Tree> {
@@ -183,12 +186,12 @@ impl Parser<'_> {
         }
         self.position += 1;
         let kind = match token {
-            Token::Number(value) => Kind::Number(value),
-            Token::Name(name) if self.take("(") => Kind::Call(name, self.list(")", Self::argument)?),
-            Token::Name(name) => Kind::Name(name),
-            Token::Symbol("[") => Kind::Array(self.list("]", |parser| parser.expression(Level::Or))?),
+            Token::Number(value) => TreeKind::Number(value),
+            Token::Name(name) if self.take("(") => TreeKind::Call(name, self.list(")", Self::argument)?),
+            Token::Name(name) => TreeKind::Name(name),
+            Token::Symbol("[") => TreeKind::Array(self.list("]", |parser| parser.expression(Precedence::Or))?),
             _ => {
-                let inner = self.expression(Level::Or)?;
+                let inner = self.expression(Precedence::Or)?;
                 self.close(")", Span { start, end: start + 1 })?;
                 return Ok(inner);
             }
@@ -203,7 +206,7 @@ impl Parser<'_> {
             name = Some(given.clone());
             self.position += 2;
         }
-        let value = self.expression(Level::Or)?;
+        let value = self.expression(Precedence::Or)?;
         Ok(Argument { name, value, span: self.span_from(start) })
     }
 

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::graph::{Graph, Node, Shape};
+use super::nodes::{Graph, Node};
 use super::operation::{Binary, Operation, Unary};
+use super::shape::Shape;
 use crate::error::{Error, Result};
 
 impl Graph {
     /// The derivative of the number `result` with respect to each element of the input `variable`.
-    pub(super) fn gradient(&mut self, result: Node, variable: Node) -> Result<Node> {
+    pub(in crate::formula) fn gradient(&mut self, result: Node, variable: Node) -> Result<Node> {
         let Operation::Input(first) = self.parts(variable).0 else {
             return Err(Error::new("`grad` takes a variable of the target"));
         };

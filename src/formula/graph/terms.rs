@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::graph::{Graph, Node};
+use super::nodes::{Graph, Node};
 use super::operation::{Binary, Operation, Unary};
 
 impl Graph {

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::array_pass::{ArrayPass, BLOCK, Operand, Stage};
-use super::graph::{Graph, Node, Shape};
-use super::operation::{Binary, Operation, Unary};
-use super::program::{Instruction, PREVIOUS, Program, Routine, Slot, Work};
+use super::program::{Instruction, PREVIOUS, Program, Routine, Work};
+use super::slot::Slot;
+use crate::formula::graph::{Binary, Graph, Node, Operation, Shape, Unary};
 
 pub struct Assembler<'a> {
     pub graph: &'a Graph,

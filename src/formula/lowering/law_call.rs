@@ -1,17 +1,14 @@
 //! Reads a call to a distribution, and checks its arguments.
 
-use super::Law;
-use crate::distribution::{Distribution, Domain, Entry, Family, Parameter, TABLE};
+use super::compiler::Compiler;
+use super::definitions::Definition;
+use super::law::Law;
+use super::scope::Scope;
+use super::unknown_names::unknown_call;
+use crate::distribution::{Distribution, Domain, Entry, Family, Parameter};
 use crate::error::{Error, Result};
-use crate::formula::compile::{Compiler, Definition, Scope};
-use crate::formula::graph::{Node, Shape};
-use crate::formula::names::unknown_call;
-use crate::formula::operation::{Binary, Operation};
-use crate::formula::tree::{Argument, Formula, Kind, Tree};
-
-pub fn names() -> impl Iterator<Item = &'static str> {
-    TABLE.iter().map(|entry| entry.name).chain(["choice", "truncated", "mvnormal"])
-}
+use crate::formula::graph::{Binary, Node, Operation, Shape};
+use crate::formula::syntax::{Argument, Formula, LawName, Tree, TreeKind};
 
 /// The arguments of a call in the order of `names`, each of which lists a parameter's spellings.
 fn match_arguments<'t>(
@@ -44,48 +41,35 @@ fn missing(name: &str, spellings: &[&str]) -> Error {
     Error::new(format!("`{name}` needs the argument `{}`", spellings.join("` or `")))
 }
 
-impl Formula {
-    /// Whether the formula is a call to a distribution.
-    pub fn is_law(&self) -> bool {
-        self.tree.is_law()
-    }
-}
-
-impl Tree {
-    pub fn is_law(&self) -> bool {
-        matches!(&self.kind, Kind::Call(name, _) if names().any(|known| known == name))
-    }
-}
-
 impl Compiler<'_> {
     /// Whether `formula` is a distribution, or the name of one.
     pub fn is_law(&self, formula: &Formula) -> bool {
-        formula.is_law()
-            || matches!(&formula.tree.kind, Kind::Name(name)
-                if matches!(self.definitions.get(name), Some(Definition::Derived(inner)) if inner.is_law()))
+        formula.denotes_law(self.definitions)
     }
 
     pub fn law(&mut self, formula: &Formula, scope: &mut Scope) -> Result<Law> {
         self.lower_law(formula, &formula.tree, scope).map_err(|error| self.with_unknown_names(error, formula, scope))
     }
 
-    pub(in crate::formula) fn lower_law(&mut self, formula: &Formula, tree: &Tree, scope: &mut Scope) -> Result<Law> {
+    pub(super) fn lower_law(&mut self, formula: &Formula, tree: &Tree, scope: &mut Scope) -> Result<Law> {
         self.nested(formula, tree, |compiler| match &tree.kind {
-            Kind::Call(name, arguments) => match (name.as_str(), TABLE.iter().find(|entry| entry.name == name)) {
-                (_, Some(entry)) => compiler.family(formula, entry, arguments, scope),
-                ("choice", _) => compiler.choice(formula, arguments, scope),
-                ("truncated", _) => compiler.truncated(formula, arguments, scope),
-                ("mvnormal", _) => compiler.mvnormal(formula, arguments, scope),
-                _ => Err(unknown_call(formula, tree, name, "distribution", names())),
+            TreeKind::Call(name, arguments) => match LawName::parse(name) {
+                Some(LawName::Family(family)) => compiler.family(formula, family.entry(), arguments, scope),
+                Some(LawName::Choice) => compiler.choice(formula, arguments, scope),
+                Some(LawName::Truncated) => compiler.truncated(formula, arguments, scope),
+                Some(LawName::MvNormal) => compiler.mvnormal(formula, arguments, scope),
+                None => Err(unknown_call(formula, tree, name, "distribution", LawName::names())),
             },
             kind => {
-                if let Kind::Name(name) = kind
+                if let TreeKind::Name(name) = kind
                     && let Some((name, Definition::Derived(inner))) = compiler.definitions.get_key_value(name)
                 {
                     return compiler.expand(name, |compiler| compiler.law(inner, scope));
                 }
                 let hint = match kind {
-                    Kind::Name(_) | Kind::Number(_) => "write one with its arguments, such as `normal(x, sd = 1)`",
+                    TreeKind::Name(_) | TreeKind::Number(_) => {
+                        "write one with its arguments, such as `normal(x, sd = 1)`"
+                    }
                     _ => "put the arithmetic in its arguments: `normal(x, sd = 1)`, not `x + normal(0, sd = 1)`",
                 };
                 Err(Error::new("a distribution is needed here").hint(hint))

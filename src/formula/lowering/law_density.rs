@@ -1,12 +1,12 @@
 //! A distribution's log density and log CDF, as nodes.
 
-use super::Law;
+use super::compiler::Compiler;
+use super::law::Law;
+use super::scope::Scope;
 use crate::distribution::{Domain, Family};
 use crate::error::{Error, Result, Source};
-use crate::formula::compile::{Compiler, Scope};
-use crate::formula::graph::{Node, Shape};
-use crate::formula::operation::{Binary, Operation, Unary};
-use crate::formula::tree::Formula;
+use crate::formula::graph::{Binary, Node, Operation, Shape, Unary};
+use crate::formula::syntax::Formula;
 use crate::math::LOG_SQRT_TWO_PI;
 
 /// The formula in one of the table's cells.
@@ -52,7 +52,7 @@ impl Compiler<'_> {
                     Shape::Vector(length) if length == size => {}
                     Shape::Matrix(rows, columns) if columns == size => {
                         let logs = (0..rows).map(|row| {
-                            let point = self.graph.pick(x, row * size..(row + 1) * size);
+                            let point = self.graph.row(x, row, size);
                             self.log_density(law, point)
                         });
                         let logs = logs.collect::<Result<Vec<_>>>()?;
@@ -75,7 +75,7 @@ impl Compiler<'_> {
         }
     }
 
-    pub(in crate::formula) fn log_cdf(&mut self, law: &Law, x: Node) -> Result<Node> {
+    pub(super) fn log_cdf(&mut self, law: &Law, x: Node) -> Result<Node> {
         match *law {
             Law::Family { family, parameters, bounds } => {
                 self.broadcast(&[law.arguments(), vec![x]].concat())?;
@@ -103,7 +103,7 @@ impl Compiler<'_> {
             let mut terms = Vec::new();
             for row in 0..count {
                 let value = match shape {
-                    Shape::Matrix(_, columns) => self.graph.pick(values, row * columns..(row + 1) * columns),
+                    Shape::Matrix(_, columns) => self.graph.row(values, row, columns),
                     _ => self.graph.element(values, row),
                 };
                 let (holds, weight) = (self.combine(relation, value, x)?, self.graph.element(weights, row));

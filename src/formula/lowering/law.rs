@@ -1,13 +1,7 @@
 //! A distribution whose arguments are formulas.
 
-mod call;
-mod density;
-
-pub use call::names;
-
-use super::graph::{Graph, Node, Shape};
-use super::operation::Operation;
 use crate::distribution::{Domain, Family, Parameter};
+use crate::formula::graph::{Graph, Node, Operation, Shape};
 
 /// A distribution over nodes of a graph, or over the slots that hold them.
 #[derive(Clone, Debug, PartialEq)]

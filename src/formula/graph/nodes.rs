@@ -1,47 +1,18 @@
 //! Formulas as one graph of operations, in which equal work is one node.
 
 use std::collections::HashMap;
-use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use super::operation::{Binary, Operation, Unary};
 use super::range::Interval;
+use super::shape::Shape;
 
 /// A value in a [`Graph`]. Its arguments always come before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Node(pub(super) usize);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Shape {
-    Scalar,
-    Vector(usize),
-    /// Rows and columns, stored by rows.
-    Matrix(usize, usize),
-}
-
-impl Shape {
-    /// How many numbers it holds.
-    pub fn count(self) -> usize {
-        match self {
-            Self::Scalar => 1,
-            Self::Vector(length) => length,
-            Self::Matrix(rows, columns) => rows * columns,
-        }
-    }
-}
-
-impl fmt::Display for Shape {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Scalar => write!(formatter, "one number"),
-            Self::Vector(length) => write!(formatter, "an array of {length}"),
-            Self::Matrix(rows, columns) => write!(formatter, "a {rows} by {columns} matrix"),
-        }
-    }
-}
-
-pub(super) struct Entry {
+pub(in crate::formula) struct Entry {
     pub operation: Operation,
     pub arguments: Vec<Node>,
     pub shape: Shape,
@@ -59,11 +30,11 @@ pub(super) struct Entry {
 
 #[derive(Default)]
 pub struct Graph {
-    pub(super) entries: Vec<Entry>,
+    pub(in crate::formula) entries: Vec<Entry>,
     known: HashMap<(Operation, Vec<Node>, Shape), Node>,
-    pub(super) input_count: usize,
+    pub(in crate::formula) input_count: usize,
     /// The numbers held by all nodes together.
-    pub(super) size: usize,
+    pub(in crate::formula) size: usize,
 }
 
 /// A hash wide enough to stand for its subject. It is compared, never stored or shown.
@@ -77,12 +48,26 @@ fn fingerprint(subject: &(impl Hash + ?Sized)) -> u128 {
 }
 
 impl Graph {
-    pub(super) fn entry(&self, node: Node) -> &Entry {
+    pub(in crate::formula) fn entry(&self, node: Node) -> &Entry {
         &self.entries[node.0]
     }
 
     pub fn shape(&self, node: Node) -> Shape {
         self.entry(node).shape
+    }
+
+    pub(in crate::formula) fn range(&self, node: Node) -> Interval {
+        self.entry(node).range
+    }
+
+    /// The shape that `nodes` broadcast to.
+    pub(in crate::formula) fn common_shape(&self, nodes: &[Node]) -> Shape {
+        nodes.iter().map(|&node| self.shape(node)).find(|&shape| shape != Shape::Scalar).unwrap_or(Shape::Scalar)
+    }
+
+    /// The operation and arguments of a node, for matching.
+    pub(in crate::formula) fn parts(&self, node: Node) -> (Operation, &[Node]) {
+        (self.entry(node).operation, &self.entry(node).arguments)
     }
 
     /// The node's numbers, if no input affects them.
@@ -123,7 +108,7 @@ impl Graph {
     }
 
     /// The node for an operation, with no simplification but the folding of constants.
-    pub(super) fn node(&mut self, operation: Operation, arguments: &[Node], shape: Shape) -> Node {
+    pub(in crate::formula) fn node(&mut self, operation: Operation, arguments: &[Node], shape: Shape) -> Node {
         self.intern(operation, arguments, shape, None)
     }
 
@@ -140,7 +125,8 @@ impl Graph {
             return node;
         }
         let value = given.or_else(|| self.fold(operation, arguments, shape));
-        let range = value.as_deref().map_or_else(|| self.range_of(operation, arguments), Interval::around);
+        let argument_ranges: Vec<Interval> = arguments.iter().map(|&argument| self.range(argument)).collect();
+        let range = value.as_deref().map_or_else(|| Interval::of_result(operation, &argument_ranges), Interval::around);
         let node = Node(self.entries.len());
         self.size += shape.count();
         self.entries.push(Entry {
@@ -158,6 +144,24 @@ impl Graph {
         node
     }
 
+    fn is_wide(&self, operation: Operation, arguments: &[Node], value: Option<&[f64]>) -> bool {
+        use {Binary::*, Operation as O, Unary::*};
+        let is_moderate = |value: &f64| (1e-30..1e30).contains(&value.abs()) && *value != 1.0;
+        if value.is_some_and(|values| values.iter().all(is_moderate)) {
+            return false;
+        }
+        match operation {
+            O::Unary(Exp | Expm1 | Logistic) | O::Binary(Power) | O::Product => true,
+            O::Unary(Negate | Square | Sqrt | Abs)
+            | O::Binary(Add | Subtract | Multiply | Weigh | Divide | Min | Max)
+            | O::If
+            | O::Sum
+            | O::Gather
+            | O::Concatenate => arguments.iter().any(|&argument| self.entry(argument).wide),
+            _ => false,
+        }
+    }
+
     fn fold(&self, operation: Operation, arguments: &[Node], shape: Shape) -> Option<Arc<[f64]>> {
         let values: Vec<&[f64]> =
             arguments.iter().map(|&node| self.value(node).map(|value| &**value)).collect::<Option<_>>()?;
@@ -169,7 +173,7 @@ impl Graph {
     }
 
     /// The nodes that `roots` need, in order, without looking inside those where `stop` holds.
-    pub(super) fn needed_by(&self, roots: &[Node], mut stop: impl FnMut(Node) -> bool) -> Vec<Node> {
+    pub(in crate::formula) fn needed_by(&self, roots: &[Node], mut stop: impl FnMut(Node) -> bool) -> Vec<Node> {
         let mut seen = std::collections::BTreeSet::new();
         let mut waiting = roots.to_vec();
         while let Some(node) = waiting.pop() {

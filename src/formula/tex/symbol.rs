@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::formula::syntax::ElementName;
+
 const GREEK: &str = "alpha α beta β gamma γ delta δ epsilon ε zeta ζ eta η theta θ iota ι kappa κ lambda λ mu μ nu ν \
     xi ξ pi π rho ρ sigma σ tau τ upsilon υ phi φ chi χ psi ψ omega ω Gamma Γ Delta Δ Theta Θ Lambda Λ Xi Ξ Pi Π \
     Sigma Σ Phi Φ Psi Ψ Omega Ω";
@@ -14,8 +16,8 @@ fn greek(text: &str) -> Option<(&'static str, &'static str)> {
 
 /// A name as a symbol and its subscript: `beta0`, `sigma_y` and `x[2]` have one, `body_mass` has none.
 fn split_subscript(name: &str) -> Option<(&str, &str)> {
-    if let Some((stem, index)) = name.strip_suffix(']').and_then(|rest| rest.split_once('[')) {
-        return Some((stem, index));
+    if let Some(ElementName { array, index }) = ElementName::parse(name) {
+        return Some((array, index));
     }
     let (stem, subscript) = name
         .split_once('_')
@@ -40,7 +42,7 @@ impl Symbols {
         let mut alike = BTreeMap::<String, Vec<&str>>::new();
         BTreeSet::from_iter(names).into_iter().for_each(|name| alike.entry(look(name)).or_default().push(name));
         let clashing = alike.into_values().filter(|names| names.len() > 1).flatten();
-        Self { as_typed: clashing.filter(|name| !name.ends_with(']')).map(String::from).collect() }
+        Self { as_typed: clashing.filter(|name| ElementName::parse(name).is_none()).map(String::from).collect() }
     }
 
     /// The TeX for a name, or for an element such as `x[2]`.
@@ -63,7 +65,9 @@ impl Symbols {
         match split_subscript(name) {
             _ if self.as_typed.contains(name) => name.into(),
             // The 2 of `beta1[2]` must not run into the 1.
-            Some((stem, index)) if split_subscript(stem).is_some() => format!("{}[{index}]", self.text(stem)),
+            Some((stem, index)) if split_subscript(stem).is_some() => {
+                ElementName { array: &self.text(stem), index }.to_string()
+            }
             Some((stem, digits)) if digits.bytes().all(|byte| byte.is_ascii_digit()) => {
                 let lowered = digits.bytes().filter_map(|digit| char::from_u32('₀' as u32 + u32::from(digit - b'0')));
                 self.text(stem).chars().chain(lowered).collect()

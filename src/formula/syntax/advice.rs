@@ -1,8 +1,12 @@
 //! What to write here in place of R, Python, Matlab or TeX.
 
-use super::lexer::is_name;
+use super::name::is_name;
 
-const SYMBOLS: [(&[&str], &str); 19] = [
+/// For a number that seems to have been written with a decimal comma.
+pub const DECIMAL_POINT_HINT: &str = "decimals take a point: `0.5`";
+
+/// Spellings from other languages, and the hint for each. A spelling comes before any that it starts with.
+const FOREIGN_SYMBOLS: [(&[&str], &str); 19] = [
     (&[".^"], "write `^`: every operator already works element by element"),
     (&[".*"], "write `*`: every operator already works element by element"),
     (&["./"], "write `/`: every operator already works element by element"),
@@ -27,7 +31,7 @@ const SYMBOLS: [(&[&str], &str); 19] = [
 
 /// If `text` starts with another language's syntax: its length, and what to write.
 pub fn foreign_syntax(text: &str) -> Option<(usize, String)> {
-    for (spellings, hint) in SYMBOLS {
+    for (spellings, hint) in FOREIGN_SYMBOLS {
         if let Some(spelling) = spellings.iter().find(|spelling| text.starts_with(**spelling)) {
             return Some((spelling.len(), hint.into()));
         }

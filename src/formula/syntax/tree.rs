@@ -1,11 +1,29 @@
 //! A formula as a tree that remembers where each part was written.
 
-use super::operation::Binary;
+use super::element_name::ElementName;
 use crate::error::{Error, Place, Span};
 
-/// Binding strengths, weakest first.
+/// An operator that stands between its operands. A power is apart, since it groups from the right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    Or,
+    And,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+    Equal,
+    Unequal,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Remainder,
+}
+
+/// How strongly an operator binds, weakest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
+pub enum Precedence {
     Or,
     And,
     Comparison,
@@ -18,18 +36,18 @@ pub enum Level {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tree {
-    pub kind: Kind,
+    pub kind: TreeKind,
     pub span: Span,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Kind {
+pub enum TreeKind {
     Number(f64),
     Name(String),
     Negate(Box<Tree>),
     Power(Box<Tree>, Box<Tree>),
-    /// Operators of one level, applied from the left. A list, so that a long sum is not a deep tree.
-    Chain(Level, Box<Tree>, Vec<(Binary, Tree)>),
+    /// Operators of one precedence, applied from the left. A list, so that a long sum is not a deep tree.
+    Chain(Precedence, Box<Tree>, Vec<(Operator, Tree)>),
     Call(String, Vec<Argument>),
     Array(Vec<Tree>),
     Index(Box<Tree>, Vec<Tree>),
@@ -47,13 +65,15 @@ impl Tree {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Self)) {
         visit(self);
         let parts: Vec<&Self> = match &self.kind {
-            Kind::Number(_) | Kind::Name(_) => Vec::new(),
-            Kind::Negate(inner) => vec![inner],
-            Kind::Power(base, exponent) => vec![base, exponent],
-            Kind::Chain(_, first, rest) => [&**first].into_iter().chain(rest.iter().map(|(_, tree)| tree)).collect(),
-            Kind::Call(_, arguments) => arguments.iter().map(|argument| &argument.value).collect(),
-            Kind::Array(items) => items.iter().collect(),
-            Kind::Index(array, indices) => [&**array].into_iter().chain(indices).collect(),
+            TreeKind::Number(_) | TreeKind::Name(_) => Vec::new(),
+            TreeKind::Negate(inner) => vec![inner],
+            TreeKind::Power(base, exponent) => vec![base, exponent],
+            TreeKind::Chain(_, first, rest) => {
+                [&**first].into_iter().chain(rest.iter().map(|(_, tree)| tree)).collect()
+            }
+            TreeKind::Call(_, arguments) => arguments.iter().map(|argument| &argument.value).collect(),
+            TreeKind::Array(items) => items.iter().collect(),
+            TreeKind::Index(array, indices) => [&**array].into_iter().chain(indices).collect(),
         };
         parts.into_iter().for_each(|part| part.walk(visit));
     }
@@ -64,7 +84,7 @@ impl Tree {
 pub struct Formula {
     pub text: String,
     pub place: Place,
-    pub(super) tree: Tree,
+    pub(in crate::formula) tree: Tree,
 }
 
 impl Formula {
@@ -73,7 +93,7 @@ impl Formula {
         Self {
             text: value.to_string(),
             place: place.clone(),
-            tree: Tree { kind: Kind::Number(value), span: Span::default() },
+            tree: Tree { kind: TreeKind::Number(value), span: Span::default() },
         }
     }
 
@@ -87,7 +107,7 @@ impl Formula {
             offset += item.text.len() + 2;
             tree
         });
-        let tree = Tree { kind: Kind::Array(trees.collect()), span: Span::default() };
+        let tree = Tree { kind: TreeKind::Array(trees.collect()), span: Span::default() };
         Self { text, place: place.clone(), tree }
     }
 
@@ -95,7 +115,7 @@ impl Formula {
     pub fn names(&self) -> Vec<&str> {
         let mut names = Vec::new();
         self.tree.walk(&mut |tree| {
-            if let Kind::Name(name) = &tree.kind {
+            if let TreeKind::Name(name) = &tree.kind {
                 names.push(name.as_str());
             }
         });
@@ -106,12 +126,12 @@ impl Formula {
     pub fn elements(&self) -> Vec<String> {
         let mut elements = Vec::new();
         self.tree.walk(&mut |tree| {
-            if let Kind::Index(array, indices) = &tree.kind
-                && let (Kind::Name(array), [index]) = (&array.kind, &indices[..])
+            if let TreeKind::Index(array, indices) = &tree.kind
+                && let (TreeKind::Name(array), [index]) = (&array.kind, &indices[..])
             {
                 elements.extend(match &index.kind {
-                    Kind::Name(name) => Some(format!("{array}[{name}]")),
-                    Kind::Number(number) => Some(format!("{array}[{number}]")),
+                    TreeKind::Name(name) => Some(ElementName { array, index: name }.to_string()),
+                    TreeKind::Number(number) => Some(ElementName { array, index: number }.to_string()),
                     _ => None,
                 });
             }
@@ -120,11 +140,11 @@ impl Formula {
     }
 
     /// An error that underlines `span`, or the whole formula if that is empty.
-    pub(super) fn fault(&self, span: Span, message: impl Into<String>) -> Error {
+    pub(in crate::formula) fn fault(&self, span: Span, message: impl Into<String>) -> Error {
         Error::new(message).at(&self.place_of(span))
     }
 
-    pub(super) fn place_of(&self, span: Span) -> Place {
+    pub(in crate::formula) fn place_of(&self, span: Span) -> Place {
         if span.is_empty() { self.place.clone() } else { self.place.within(&self.text, span) }
     }
 }
@@ -135,20 +155,20 @@ fn shifted(tree: Tree, offset: usize) -> Tree {
     let boxed = |tree: Box<Tree>| Box::new(shifted(*tree, offset));
     let all = |trees: Vec<Tree>| trees.into_iter().map(|tree| shifted(tree, offset)).collect();
     let kind = match tree.kind {
-        leaf @ (Kind::Number(_) | Kind::Name(_)) => leaf,
-        Kind::Negate(inner) => Kind::Negate(boxed(inner)),
-        Kind::Power(base, exponent) => Kind::Power(boxed(base), boxed(exponent)),
-        Kind::Chain(level, first, rest) => {
+        leaf @ (TreeKind::Number(_) | TreeKind::Name(_)) => leaf,
+        TreeKind::Negate(inner) => TreeKind::Negate(boxed(inner)),
+        TreeKind::Power(base, exponent) => TreeKind::Power(boxed(base), boxed(exponent)),
+        TreeKind::Chain(precedence, first, rest) => {
             let rest = rest.into_iter().map(|(operator, tree)| (operator, shifted(tree, offset)));
-            Kind::Chain(level, boxed(first), rest.collect())
+            TreeKind::Chain(precedence, boxed(first), rest.collect())
         }
-        Kind::Call(name, arguments) => {
+        TreeKind::Call(name, arguments) => {
             let moved =
                 |Argument { name, value, span }| Argument { name, value: shifted(value, offset), span: shift(span) };
-            Kind::Call(name, arguments.into_iter().map(moved).collect())
+            TreeKind::Call(name, arguments.into_iter().map(moved).collect())
         }
-        Kind::Array(items) => Kind::Array(all(items)),
-        Kind::Index(array, indices) => Kind::Index(boxed(array), all(indices)),
+        TreeKind::Array(items) => TreeKind::Array(all(items)),
+        TreeKind::Index(array, indices) => TreeKind::Index(boxed(array), all(indices)),
     };
     Tree { kind, span: shift(tree.span) }
 }

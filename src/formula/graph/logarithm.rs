@@ -1,29 +1,11 @@
 //! Takes a formula's logarithm by rewriting it, so that it survives where the formula itself would
 //! overflow or underflow. Each part becomes the logarithm of its size and a sign.
 
-use super::graph::{Graph, Node};
+use super::nodes::{Graph, Node};
 use super::operation::{Binary, Operation, Unary};
 use crate::distribution::Domain;
 
 impl Graph {
-    pub(super) fn is_wide(&self, operation: Operation, arguments: &[Node], value: Option<&[f64]>) -> bool {
-        use {Binary::*, Operation as O, Unary::*};
-        let is_moderate = |value: &f64| (1e-30..1e30).contains(&value.abs()) && *value != 1.0;
-        if value.is_some_and(|values| values.iter().all(is_moderate)) {
-            return false;
-        }
-        match operation {
-            O::Unary(Exp | Expm1 | Logistic) | O::Binary(Power) | O::Product => true,
-            O::Unary(Negate | Square | Sqrt | Abs)
-            | O::Binary(Add | Subtract | Multiply | Weigh | Divide | Min | Max)
-            | O::If
-            | O::Sum
-            | O::Gather
-            | O::Concatenate => arguments.iter().any(|&argument| self.entry(argument).wide),
-            _ => false,
-        }
-    }
-
     /// The natural logarithm of `x`: NaN where `x` is negative.
     pub fn log(&mut self, x: Node) -> Node {
         if !self.entry(x).wide {
@@ -41,7 +23,7 @@ impl Graph {
     }
 
     /// Compares the numbers themselves, which is exact, or their logarithms where they are lost.
-    pub(super) fn compare(&mut self, relation: Binary, a: Node, b: Node) -> Node {
+    pub(in crate::formula) fn compare(&mut self, relation: Binary, a: Node, b: Node) -> Node {
         let direct = self.binary(relation, a, b);
         let wide: Vec<Node> = [a, b].into_iter().filter(|&side| self.entry(side).wide).collect();
         if wide.is_empty() {

@@ -4,8 +4,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::operation::Operation;
-use super::program::Slot;
+use super::slot::Slot;
+use crate::formula::graph::Operation;
 
 /// The order of a sum depends on this, so it is the same on every machine.
 pub const BLOCK: usize = 512;
