@@ -1,6 +1,9 @@
-//! Derivatives of a graph as more graph, by the chain rule from the result backwards.
+//! Derivatives of a graph as more graph, by reverse-mode automatic differentiation.
+//!
+//! The adjoint of a node v is ∂result/∂v. The result's is 1. From the result backwards, each node y adds
+//! adjoint(y) · ∂y/∂a to the adjoint of each of its arguments a, and the gradient is the variable's adjoint.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::nodes::{Graph, Node};
 use super::operation::{Binary, Operation, Unary};
@@ -15,7 +18,7 @@ impl Graph {
         };
         let shape = self.shape(variable);
         let nodes = self.needed_by(&[result], |node| self.value(node).is_some());
-        let mut varying = std::collections::HashSet::new();
+        let mut varying = HashSet::new();
         for &node in &nodes {
             let varies = match self.parts(node) {
                 (Operation::Input(start), _) => {
@@ -27,44 +30,44 @@ impl Graph {
                 varying.insert(node);
             }
         }
-        let mut slopes = HashMap::from([(result, self.number(1.0))]);
+        let mut adjoints = HashMap::from([(result, self.number(1.0))]);
         let mut terms = Vec::new();
         for &node in nodes.iter().rev().filter(|node| varying.contains(node)) {
-            let Some(&slope) = slopes.get(&node) else { continue };
+            let Some(&adjoint) = adjoints.get(&node) else { continue };
             if let Operation::Input(start) = self.parts(node).0 {
                 // The node is the variable, one element of it, or the array that it belongs to.
                 terms.push(match (self.shape(node), shape) {
-                    _ if node == variable => slope,
-                    (_, Shape::Scalar) => self.element(slope, first - start),
+                    _ if node == variable => adjoint,
+                    (_, Shape::Scalar) => self.element(adjoint, first - start),
                     _ => {
                         let position = self.number((start - first + 1) as f64);
-                        self.node(Operation::Scatter, &[slope, position], shape)
+                        self.node(Operation::Scatter, &[adjoint, position], shape)
                     }
                 });
             }
             for (which, argument) in self.parts(node).1.to_vec().into_iter().enumerate() {
                 if varying.contains(&argument)
-                    && let Some(passed) = self.pass_back(node, which, slope)?
+                    && let Some(passed) = self.pass_back(node, which, adjoint)?
                 {
                     let total =
-                        slopes.get(&argument).map_or(passed, |&before| self.binary(Binary::Add, before, passed));
-                    slopes.insert(argument, total);
+                        adjoints.get(&argument).map_or(passed, |&before| self.binary(Binary::Add, before, passed));
+                    adjoints.insert(argument, total);
                 }
             }
         }
         let total = self.total(&terms);
-        Ok(self.spread(total, shape))
+        Ok(self.repeat_to(total, shape))
     }
 
-    /// What `node`, with this `slope`, adds to the slope of its argument number `which`. A slope that
+    /// What `node`, with this `adjoint`, adds to the adjoint of its argument number `which`. An adjoint that
     /// is one number stands for the same number in every element.
-    fn pass_back(&mut self, node: Node, which: usize, slope: Node) -> Result<Option<Node>> {
+    fn pass_back(&mut self, node: Node, which: usize, adjoint: Node) -> Result<Option<Node>> {
         use Operation as O;
         let (operation, arguments) = self.parts(node);
         let arguments = arguments.to_vec();
         let (argument, shape) = (arguments[which], self.shape(node));
         let argument_shape = self.shape(argument);
-        let local = match operation {
+        let partial = match operation {
             O::Unary(unary) => self.unary_derivative(unary, argument, node),
             O::Binary(binary) => self.binary_derivative(binary, which, [arguments[0], arguments[1]], node),
             O::If if which == 0 => None,
@@ -72,7 +75,7 @@ impl Graph {
                 Some(self.with_number(if which == 1 { Binary::Unequal } else { Binary::Equal }, arguments[0], 0.0))
             }
             O::LogMass(_) => Some(self.central_difference(operation, &arguments, which)),
-            O::Sum => return Ok(Some(slope)),
+            O::Sum => return Ok(Some(adjoint)),
             O::Product => Some(self.binary(Binary::Divide, node, argument)),
             O::Least | O::Greatest => {
                 let is_extreme = self.binary(Binary::Equal, node, argument);
@@ -81,36 +84,36 @@ impl Graph {
             }
             O::LogSumExp => Some(self.exp_of_difference(argument, node)),
             O::Cumsum => {
-                let whole = self.spread(slope, shape);
+                let whole = self.repeat_to(adjoint, shape);
                 let (total, so_far) = (self.reduce(O::Sum, whole), self.node(O::Cumsum, &[whole], shape));
                 let later = self.binary(Binary::Subtract, total, so_far);
                 return Ok(Some(self.binary(Binary::Add, later, whole)));
             }
             O::Concatenate => {
                 let start: usize = arguments[..which].iter().map(|&part| self.shape(part).count()).sum();
-                return Ok(Some(if argument_shape == Shape::Scalar || self.shape(slope) == Shape::Scalar {
-                    self.element(slope, start)
+                return Ok(Some(if argument_shape == Shape::Scalar || self.shape(adjoint) == Shape::Scalar {
+                    self.element(adjoint, start)
                 } else {
-                    self.pick(slope, start..start + argument_shape.count())
+                    self.pick(adjoint, start..start + argument_shape.count())
                 }));
             }
             O::Gather if which == 1 => None,
-            O::Gather => return Ok(Some(self.node(O::Scatter, &[slope, arguments[1]], argument_shape))),
+            O::Gather => return Ok(Some(self.node(O::Scatter, &[adjoint, arguments[1]], argument_shape))),
             O::Solve if which == 1 => {
-                let whole = self.spread(slope, shape);
+                let whole = self.repeat_to(adjoint, shape);
                 return Ok(Some(self.node(O::SolveTransposed, &[arguments[0], whole], shape)));
             }
             O::Solve | O::SolveTransposed | O::Cholesky | O::Scatter | O::Input(_) | O::Literal(_) => {
                 return Err(Error::new("`grad` cannot differentiate a covariance matrix that depends on the variable"));
             }
         };
-        let Some(local) = local else { return Ok(None) };
-        // What was not chosen counts for nothing, even where a slope above or below it is infinite or NaN.
+        let Some(partial) = partial else { return Ok(None) };
+        // What was not chosen counts for nothing, even where a derivative above or below it is infinite or NaN.
         let chooses = matches!(operation, O::If | O::Least | O::Greatest | O::Binary(Binary::Min | Binary::Max));
-        let (weight, term) = if chooses { (local, slope) } else { (slope, local) };
+        let (weight, term) = if chooses { (partial, adjoint) } else { (adjoint, partial) };
         let passed = self.binary(Binary::Weigh, weight, term);
         Ok(Some(if argument_shape == Shape::Scalar {
-            let whole = self.spread(passed, shape);
+            let whole = self.repeat_to(passed, shape);
             self.reduce(O::Sum, whole)
         } else {
             passed
@@ -167,10 +170,10 @@ impl Graph {
                 self.binary(Multiply, y, rest)
             }
             LogBonus => {
-                let (size, sign) = (self.unary(Abs, x), self.unary(Sign, x));
-                let [below, downhill] = [size, sign].map(|node| self.unary(Negate, node));
+                let (magnitude, sign) = (self.unary(Abs, x), self.unary(Sign, x));
+                let [below, opposite_sign] = [magnitude, sign].map(|node| self.unary(Negate, node));
                 let share = self.unary(Logistic, below);
-                self.binary(Multiply, downhill, share)
+                self.binary(Multiply, opposite_sign, share)
             }
             Floor | Sign | IsNormal | Guard(_) => return None,
         })
@@ -206,20 +209,25 @@ impl Graph {
             (Min | Max, _) => self.binary(Unequal, y, a),
             (LogAddExp, _) => self.exp_of_difference(own, y),
             (LogDiffExp, _) => {
-                let (share, lead) = (self.exp_of_difference(own, y), self.binary(Subtract, own, other));
-                let sign = self.unary(Unary::Sign, lead);
+                let (share, difference) = (self.exp_of_difference(own, y), self.binary(Subtract, own, other));
+                let sign = self.unary(Unary::Sign, difference);
                 self.binary(Multiply, sign, share)
             }
             (Less | AtMost | Greater | AtLeast | Equal | Unequal | And | Or, _) => return None,
         })
     }
 
-    /// For CDFs, most of which have no derivative in closed form. A proposal only needs the same
-    /// function in both directions, so the small error cannot bias the chain.
+    /// f′(x) ≈ (f(x + h) - f(x - h)) / 2h in the argument number `which`, for operations with no derivative of their
+    /// own, such as CDFs. A proposal only needs the same function in both directions, so the error cannot bias a chain.
     fn central_difference(&mut self, operation: Operation, arguments: &[Node], which: usize) -> Node {
-        let size = self.unary(Unary::Abs, arguments[which]);
-        let scale = self.with_number(Binary::Max, size, 1e-3);
-        let step = self.with_number(Binary::Multiply, scale, 1e-6);
+        /// h / |x|. The formula errs by the order of h² and rounding by ε / h; this is a round number near ∛ε, where
+        /// the two are alike.
+        const RELATIVE_STEP: f64 = 1e-6;
+        /// Stands in for a smaller |x|, so that h is not 0 at x = 0. It is a round number, not a derived one.
+        const LEAST_SCALE: f64 = 1e-3;
+        let magnitude = self.unary(Unary::Abs, arguments[which]);
+        let scale = self.with_number(Binary::Max, magnitude, LEAST_SCALE);
+        let step = self.with_number(Binary::Multiply, scale, RELATIVE_STEP);
         let [above, below] = [Binary::Add, Binary::Subtract].map(|binary| {
             let mut moved = arguments.to_vec();
             moved[which] = self.binary(binary, arguments[which], step);

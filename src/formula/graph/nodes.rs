@@ -1,18 +1,24 @@
 //! Formulas as one graph of operations, in which equal work is one node.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::operation::{Binary, Operation, Unary};
 use super::range::Interval;
 use super::shape::Shape;
 
+/// Constants of these magnitudes are used as they are, and not through their logarithms. The ends are round numbers:
+/// a product of ten such constants is still within the range of `f64`.
+const MODERATE_MAGNITUDES: Range<f64> = 1e-30..1e30;
+
 /// A value in a [`Graph`]. Its arguments always come before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Node(pub(super) usize);
 
-pub(in crate::formula) struct Entry {
+/// All that a graph knows of one node.
+pub(in crate::formula) struct NodeRecord {
     pub operation: Operation,
     pub arguments: Vec<Node>,
     pub shape: Shape,
@@ -20,21 +26,22 @@ pub(in crate::formula) struct Entry {
     pub value: Option<Arc<[f64]>>,
     pub range: Interval,
     /// Whether the value may overflow or underflow where its logarithm does not.
-    pub wide: bool,
-    /// The logarithm of its size and its sign, once they have been asked for.
+    pub may_overflow: bool,
+    /// log |value| and the sign of the value, once they have been asked for.
     pub signed_log: Option<(Node, Node)>,
     /// The longest path down to an input or a literal.
     pub depth: usize,
     fingerprint: u128,
 }
 
+/// Nodes in the order in which they were made. Asking twice for one operation on the same arguments gives one node.
 #[derive(Default)]
 pub struct Graph {
-    pub(in crate::formula) entries: Vec<Entry>,
-    known: HashMap<(Operation, Vec<Node>, Shape), Node>,
+    pub(in crate::formula) records: Vec<NodeRecord>,
+    by_operation: HashMap<(Operation, Vec<Node>, Shape), Node>,
     pub(in crate::formula) input_count: usize,
     /// The numbers held by all nodes together.
-    pub(in crate::formula) size: usize,
+    pub(in crate::formula) number_count: usize,
 }
 
 /// A hash wide enough to stand for its subject. It is compared, never stored or shown.
@@ -48,16 +55,16 @@ fn fingerprint(subject: &(impl Hash + ?Sized)) -> u128 {
 }
 
 impl Graph {
-    pub(in crate::formula) fn entry(&self, node: Node) -> &Entry {
-        &self.entries[node.0]
+    pub(in crate::formula) fn record(&self, node: Node) -> &NodeRecord {
+        &self.records[node.0]
     }
 
     pub fn shape(&self, node: Node) -> Shape {
-        self.entry(node).shape
+        self.record(node).shape
     }
 
     pub(in crate::formula) fn range(&self, node: Node) -> Interval {
-        self.entry(node).range
+        self.record(node).range
     }
 
     /// The shape that `nodes` broadcast to.
@@ -67,12 +74,12 @@ impl Graph {
 
     /// The operation and arguments of a node, for matching.
     pub(in crate::formula) fn parts(&self, node: Node) -> (Operation, &[Node]) {
-        (self.entry(node).operation, &self.entry(node).arguments)
+        (self.record(node).operation, &self.record(node).arguments)
     }
 
     /// The node's numbers, if no input affects them.
     pub fn value(&self, node: Node) -> Option<&Arc<[f64]>> {
-        self.entry(node).value.as_ref()
+        self.record(node).value.as_ref()
     }
 
     /// The node's number, if it is one constant.
@@ -82,7 +89,7 @@ impl Graph {
 
     /// Equal for nodes, in any graphs, that compute the same thing in the same way.
     pub fn fingerprint(&self, nodes: &[Node]) -> u128 {
-        fingerprint(&nodes.iter().map(|&node| self.entry(node).fingerprint).collect::<Vec<_>>())
+        fingerprint(&nodes.iter().map(|&node| self.record(node).fingerprint).collect::<Vec<_>>())
     }
 
     /// New inputs, which the caller promises to keep from `low` to `high`.
@@ -94,7 +101,7 @@ impl Graph {
 
     pub(super) fn input_at(&mut self, first: usize, shape: Shape, range: Interval) -> Node {
         let node = self.intern(Operation::Input(first), &[], shape, None);
-        self.entries[node.0].range = range;
+        self.records[node.0].range = range;
         node
     }
 
@@ -112,41 +119,45 @@ impl Graph {
         self.intern(operation, arguments, shape, None)
     }
 
-    /// The same value, with a leading minus written as a factor, which later sums do not look through.
+    /// The same value, with a leading minus written as a factor of -1. Otherwise `a - node` would be simplified to a
+    /// sum with the negation's argument, and would not use `node` itself.
     pub fn sealed(&mut self, node: Node) -> Node {
         let (Operation::Unary(Unary::Negate), &[inner]) = self.parts(node) else { return node };
         let minus_one = self.number(-1.0);
         self.node(Operation::Binary(Binary::Multiply), &[inner, minus_one], self.shape(node))
     }
 
+    /// The node for this operation, which is added if it is new. `given` is a literal's value.
     fn intern(&mut self, operation: Operation, arguments: &[Node], shape: Shape, given: Option<Arc<[f64]>>) -> Node {
         let key = (operation, arguments.to_vec(), shape);
-        if let Some(&node) = self.known.get(&key) {
+        if let Some(&node) = self.by_operation.get(&key) {
             return node;
         }
         let value = given.or_else(|| self.fold(operation, arguments, shape));
         let argument_ranges: Vec<Interval> = arguments.iter().map(|&argument| self.range(argument)).collect();
         let range = value.as_deref().map_or_else(|| Interval::of_result(operation, &argument_ranges), Interval::around);
-        let node = Node(self.entries.len());
-        self.size += shape.count();
-        self.entries.push(Entry {
+        let node = Node(self.records.len());
+        self.number_count += shape.count();
+        self.records.push(NodeRecord {
             operation,
             arguments: arguments.to_vec(),
             shape,
             range,
-            wide: self.is_wide(operation, arguments, value.as_deref()),
+            may_overflow: self.may_overflow(operation, arguments, value.as_deref()),
             signed_log: None,
-            depth: arguments.iter().map(|&argument| self.entry(argument).depth + 1).max().unwrap_or(0),
+            depth: arguments.iter().map(|&argument| self.record(argument).depth + 1).max().unwrap_or(0),
             fingerprint: fingerprint(&(operation, shape, self.fingerprint(arguments))),
             value,
         });
-        self.known.insert(key, node);
+        self.by_operation.insert(key, node);
         node
     }
 
-    fn is_wide(&self, operation: Operation, arguments: &[Node], value: Option<&[f64]>) -> bool {
+    /// Whether a new node is an exponential, a power or a product over an array, or arithmetic on one.
+    /// A constant of moderate size is exempt, unless it is 1: `logistic(40)` rounds to 1, but its logarithm is not 0.
+    fn may_overflow(&self, operation: Operation, arguments: &[Node], value: Option<&[f64]>) -> bool {
         use {Binary::*, Operation as O, Unary::*};
-        let is_moderate = |value: &f64| (1e-30..1e30).contains(&value.abs()) && *value != 1.0;
+        let is_moderate = |value: &f64| MODERATE_MAGNITUDES.contains(&value.abs()) && *value != 1.0;
         if value.is_some_and(|values| values.iter().all(is_moderate)) {
             return false;
         }
@@ -157,11 +168,12 @@ impl Graph {
             | O::If
             | O::Sum
             | O::Gather
-            | O::Concatenate => arguments.iter().any(|&argument| self.entry(argument).wide),
+            | O::Concatenate => arguments.iter().any(|&argument| self.record(argument).may_overflow),
             _ => false,
         }
     }
 
+    /// The value of an operation whose arguments are all constant.
     fn fold(&self, operation: Operation, arguments: &[Node], shape: Shape) -> Option<Arc<[f64]>> {
         let values: Vec<&[f64]> =
             arguments.iter().map(|&node| self.value(node).map(|value| &**value)).collect::<Option<_>>()?;
@@ -174,11 +186,11 @@ impl Graph {
 
     /// The nodes that `roots` need, in order, without looking inside those where `stop` holds.
     pub(in crate::formula) fn needed_by(&self, roots: &[Node], mut stop: impl FnMut(Node) -> bool) -> Vec<Node> {
-        let mut seen = std::collections::BTreeSet::new();
+        let mut seen = BTreeSet::new();
         let mut waiting = roots.to_vec();
         while let Some(node) = waiting.pop() {
             if seen.insert(node) && !stop(node) {
-                waiting.extend(&self.entry(node).arguments);
+                waiting.extend(&self.record(node).arguments);
             }
         }
         seen.into_iter().collect()

@@ -6,6 +6,10 @@ use nalgebra::{DMatrix, DMatrixView, DVectorViewMut};
 use crate::distribution::{Distribution, Domain, Family};
 use crate::math;
 
+/// How far a covariance matrix may be from its transpose, as a share of its largest element. It is a round number
+/// that forgives the rounding in elements that were computed in different orders.
+const SYMMETRY_TOLERANCE: f64 = 1e-12;
+
 /// Declares operations with their arithmetic, once for a number and for an array. The loop sits
 /// inside the match, so that the compiler can vectorise it; wider vectors give the same bits sooner.
 macro_rules! unary_operations {
@@ -112,6 +116,7 @@ binary_operations! { a, b;
     /// A product in which a zero on the left wins, as in 0 · log 0.
     Weigh => if a == 0.0 { 0.0 } else { a * b },
     Power => math::power(a, b),
+    /// With the sign of b, as in R and Python.
     Remainder => { let rest = a % b; if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest + 0.0 } },
     Min => unless_nan(a, b, if a < b { a } else { b }),
     Max => unless_nan(a, b, if a > b { a } else { b }),
@@ -123,7 +128,9 @@ binary_operations! { a, b;
     Unequal => unless_nan(a, b, f64::from(a != b)),
     And => if a == 0.0 || b == 0.0 { 0.0 } else { unless_nan(a, b, 1.0) },
     Or => if a.abs() > 0.0 || b.abs() > 0.0 { 1.0 } else { unless_nan(a, b, 0.0) },
+    /// log(eᵃ + eᵇ)
     LogAddExp => math::log_add_exp(a, b),
+    /// log |eᵃ - eᵇ|
     LogDiffExp => math::log_diff_exp(a, b),
 }
 
@@ -249,7 +256,7 @@ impl Operation {
             Self::Cholesky => {
                 let size = first.len().isqrt();
                 let matrix = DMatrix::from_column_slice(size, size, first);
-                let symmetric = (&matrix - matrix.transpose()).amax() <= 1e-12 * matrix.amax();
+                let symmetric = (&matrix - matrix.transpose()).amax() <= SYMMETRY_TOLERANCE * matrix.amax();
                 match matrix.cholesky().filter(|_| symmetric) {
                     Some(factor) => out.copy_from_slice(factor.l().as_slice()),
                     None => out.fill(f64::NAN),

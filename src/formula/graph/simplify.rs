@@ -7,12 +7,19 @@ use super::operation::{Binary, Operation, Unary};
 use super::shape::Shape;
 use crate::distribution::Domain;
 
+/// Whether |x| is a power of two: a normal number with no bit set after those of its sign and exponent.
+fn is_power_of_two(x: f64) -> bool {
+    const SIGN_AND_EXPONENT_BITS: u32 = 12;
+    x.is_normal() && x.to_bits() << SIGN_AND_EXPONENT_BITS == 0
+}
+
 impl Graph {
     /// Whether the node is exactly this number. A constant that merely rounds to it is not.
-    fn is(&self, node: Node, number: f64) -> bool {
-        self.scalar(node) == Some(number) && !self.entry(node).wide
+    fn is_exactly(&self, node: Node, number: f64) -> bool {
+        self.scalar(node) == Some(number) && !self.record(node).may_overflow
     }
 
+    /// The node for a function of `x`, or a simpler node with the same meaning.
     pub fn unary(&mut self, unary: Unary, x: Node) -> Node {
         use {Operation as O, Unary::*};
         let x = match (unary, self.parts(x)) {
@@ -32,25 +39,26 @@ impl Graph {
         self.node(O::Unary(unary), &[x], self.shape(x))
     }
 
+    /// The node for an operation on `a` and `b`, or a simpler node with the same meaning. The first rule to fit wins.
     pub fn binary(&mut self, binary: Binary, a: Node, b: Node) -> Node {
         use {Binary::*, Operation as O};
         let (left, right) = (self.range(a), self.range(b));
         let shape = self.common_shape(&[a, b]);
         let never_zero = left.low > 0.0 || left.high < 0.0;
         match (binary, self.parts(a), self.parts(b)) {
-            (Add | Subtract, ..) if self.is(b, 0.0) => a,
-            (Multiply | Divide | Weigh | Power, ..) if self.is(b, 1.0) => a,
-            (Add, ..) if self.is(a, 0.0) => b,
-            (Multiply | Weigh, ..) if self.is(a, 1.0) => b,
-            (Subtract, ..) if self.is(a, 0.0) => self.unary(Unary::Negate, b),
-            (Multiply | Weigh, ..) if self.is(a, -1.0) => self.unary(Unary::Negate, b),
+            (Add | Subtract, ..) if self.is_exactly(b, 0.0) => a,
+            (Multiply | Divide | Weigh | Power, ..) if self.is_exactly(b, 1.0) => a,
+            (Add, ..) if self.is_exactly(a, 0.0) => b,
+            (Multiply | Weigh, ..) if self.is_exactly(a, 1.0) => b,
+            (Subtract, ..) if self.is_exactly(a, 0.0) => self.unary(Unary::Negate, b),
+            (Multiply | Weigh, ..) if self.is_exactly(a, -1.0) => self.unary(Unary::Negate, b),
             (Weigh, ..) if never_zero => self.binary(Multiply, a, b),
-            (Weigh, ..) if self.is(a, 0.0) && shape == Shape::Scalar => a,
+            (Weigh, ..) if self.is_exactly(a, 0.0) && shape == Shape::Scalar => a,
             (Multiply, ..) if a == b => self.unary(Unary::Square, a),
             (Add, _, (O::Unary(Unary::Negate), &[inner])) => self.binary(Subtract, a, inner),
             (Add, (O::Unary(Unary::Negate), &[inner]), _) => self.binary(Subtract, b, inner),
             (Subtract, _, (O::Unary(Unary::Negate), &[inner])) => self.binary(Add, a, inner),
-            (Subtract, _, (O::Unary(Unary::Logistic), &[z])) if self.is(a, 1.0) => {
+            (Subtract, _, (O::Unary(Unary::Logistic), &[z])) if self.is_exactly(a, 1.0) => {
                 let negated = self.unary(Unary::Negate, z);
                 self.unary(Unary::Logistic, negated)
             }
@@ -59,12 +67,12 @@ impl Graph {
                 let exponent = self.binary(if binary == Multiply { Add } else { Subtract }, above, below);
                 self.unary(Unary::Exp, exponent)
             }
-            (Divide, (O::Unary(Unary::Exp), &[z]), _) if self.exponent_beside_one(b) == Some(z) => {
+            (Divide, (O::Unary(Unary::Exp), &[z]), _) if self.exponent_in_one_plus_exp(b) == Some(z) => {
                 self.unary(Unary::Logistic, z)
             }
             (Divide, ..)
-                if self.is(a, 1.0)
-                    && let Some(exponent) = self.exponent_beside_one(b) =>
+                if self.is_exactly(a, 1.0)
+                    && let Some(exponent) = self.exponent_in_one_plus_exp(b) =>
             {
                 let negated = self.unary(Unary::Negate, exponent);
                 self.unary(Unary::Logistic, negated)
@@ -74,56 +82,54 @@ impl Graph {
                 self.binary(binary, inner, negated)
             }
             // Only a power of two has an exact reciprocal.
-            (Divide, ..)
-                if self.scalar(b).is_some_and(|b| b.is_normal() && b.to_bits() << 12 == 0) && !self.entry(b).wide =>
-            {
+            (Divide, ..) if self.scalar(b).is_some_and(is_power_of_two) && !self.record(b).may_overflow => {
                 let reciprocal = self.number(1.0 / right.low);
                 self.binary(Multiply, a, reciprocal)
             }
-            (Power, ..) if self.is(b, 2.0) => self.unary(Unary::Square, a),
-            (Power, ..) if self.is(b, 0.5) => self.unary(Unary::Sqrt, a),
-            (Power, ..) if [3.0, 4.0].iter().any(|&small| self.is(b, small)) => {
+            (Power, ..) if self.is_exactly(b, 2.0) => self.unary(Unary::Square, a),
+            (Power, ..) if self.is_exactly(b, 0.5) => self.unary(Unary::Sqrt, a),
+            (Power, ..) if [3.0, 4.0].iter().any(|&small| self.is_exactly(b, small)) => {
                 let square = self.unary(Unary::Square, a);
                 self.binary(Multiply, square, if right.low == 3.0 { a } else { square })
             }
-            (Power, ..) if [-1.0, -2.0].iter().any(|&small| self.is(b, small)) => {
+            (Power, ..) if [-1.0, -2.0].iter().any(|&small| self.is_exactly(b, small)) => {
                 let (one, opposite) = (self.number(1.0), self.number(-right.low));
                 let power = self.binary(Power, a, opposite);
                 self.binary(Divide, one, power)
             }
-            // Measurements have no exact powers to keep, and their logarithms need taking only once.
-            (Power, ..) if self.value(b).is_none() && self.is_measurements(a) => {
+            // aᵇ = exp(b log a), and log a is folded once. Whole numbers are left alone, so that 2^3 stays exactly 8.
+            (Power, ..) if self.value(b).is_none() && self.is_fractional_data(a) => {
                 let log = self.log(a);
                 let exponent = self.binary(Weigh, b, log);
                 self.unary(Unary::Exp, exponent)
             }
-            (AtLeast, ..) if left.low >= right.high && self.is_given(a) && self.is_given(b) => self.all_true(shape),
-            (AtMost, ..) if left.high <= right.low && self.is_given(a) && self.is_given(b) => self.all_true(shape),
+            (AtLeast, ..) if left.low >= right.high && self.is_never_nan(a) && self.is_never_nan(b) => self.ones(shape),
+            (AtMost, ..) if left.high <= right.low && self.is_never_nan(a) && self.is_never_nan(b) => self.ones(shape),
             _ => self.node(O::Binary(binary), &[a, b], shape),
         }
     }
 
     /// Whether the node is a constant array of positive numbers, not all of them whole.
-    fn is_measurements(&self, node: Node) -> bool {
+    fn is_fractional_data(&self, node: Node) -> bool {
         let has_fractions = self.value(node).is_some_and(|values| values.iter().any(|value| value.fract() != 0.0));
         has_fractions && self.shape(node) != Shape::Scalar && self.range(node).low > 0.0
     }
 
     /// The z in a node that is 1 + eᶻ.
-    fn exponent_beside_one(&self, node: Node) -> Option<Node> {
+    fn exponent_in_one_plus_exp(&self, node: Node) -> Option<Node> {
         let (Operation::Binary(Binary::Add), &[a, b]) = self.parts(node) else { return None };
         [(a, b), (b, a)].into_iter().find_map(|(one, power)| match self.parts(power) {
-            (Operation::Unary(Unary::Exp), &[z]) if self.is(one, 1.0) => Some(z),
+            (Operation::Unary(Unary::Exp), &[z]) if self.is_exactly(one, 1.0) => Some(z),
             _ => None,
         })
     }
 
     /// Whether the node is an input or a constant, so that it cannot be NaN within a bounded range.
-    fn is_given(&self, node: Node) -> bool {
+    fn is_never_nan(&self, node: Node) -> bool {
         matches!(self.parts(node).0, Operation::Input(_)) || self.scalar(node).is_some_and(|value| !value.is_nan())
     }
 
-    fn all_true(&mut self, shape: Shape) -> Node {
+    fn ones(&mut self, shape: Shape) -> Node {
         self.literal(vec![1.0; shape.count()].into(), shape)
     }
 
@@ -133,6 +139,7 @@ impl Graph {
         self.binary(binary, x, number)
     }
 
+    /// `if(test, yes, no)`, element by element.
     pub fn select(&mut self, test: Node, yes: Node, no: Node) -> Node {
         let shape = self.common_shape(&[test, yes, no]);
         let range = self.range(test);
@@ -150,7 +157,7 @@ impl Graph {
     pub(in crate::formula) fn guarded(&mut self, result: Node, x: Node, domain: Domain) -> Node {
         let range = self.range(x);
         let safe = match (self.value(x), domain) {
-            (Some(values), _) if !self.entry(x).wide => values.iter().all(|&value| domain.contains(value)),
+            (Some(values), _) if !self.record(x).may_overflow => values.iter().all(|&value| domain.contains(value)),
             (_, Domain::Real) => true,
             (_, Domain::Positive | Domain::NonNegative) => range.low >= 0.0,
             (_, Domain::Probability) => range.low >= 0.0 && range.high <= 1.0,
@@ -180,11 +187,11 @@ impl Graph {
     }
 
     /// `x` repeated to fill `shape`, if it is one number.
-    pub(in crate::formula) fn spread(&mut self, x: Node, shape: Shape) -> Node {
+    pub(in crate::formula) fn repeat_to(&mut self, x: Node, shape: Shape) -> Node {
         if self.shape(x) == shape {
             return x;
         }
-        let ones = self.all_true(shape);
+        let ones = self.ones(shape);
         self.binary(Binary::Multiply, ones, x)
     }
 

@@ -33,10 +33,11 @@ impl Graph {
 
     /// The numbers of the inputs that a node depends on, in order.
     pub fn inputs_of(&self, root: Node) -> Vec<usize> {
-        let inputs = self.needed_by(&[root], |_| false).into_iter().flat_map(|node| match self.entry(node).operation {
-            Operation::Input(first) => first..first + self.shape(node).count(),
-            _ => 0..0,
-        });
+        let inputs =
+            self.needed_by(&[root], |_| false).into_iter().flat_map(|node| match self.record(node).operation {
+                Operation::Input(first) => first..first + self.shape(node).count(),
+                _ => 0..0,
+            });
         let mut inputs: Vec<usize> = inputs.collect();
         inputs.sort_unstable();
         inputs.dedup();

@@ -9,7 +9,11 @@ use crate::formula::syntax::{Formula, MOST_NESTING, Tree};
 
 /// The most numbers that all the steps of a case's formulas may hold together.
 const MOST_NUMBERS: usize = 500_000_000;
+/// The most nodes in a graph, and the most parts of formulas read. Both limits are round numbers, which stop a case
+/// whose definitions multiply before it exhausts memory or time.
 const MOST_NODES: usize = 2_000_000;
+/// Bounds the stack. It is more than one formula may nest, since definitions nest inside the formulas that use them.
+const MOST_DEPTH: usize = 4 * MOST_NESTING;
 
 /// Lowers the formulas of one case into one graph.
 pub struct Compiler<'a> {
@@ -44,7 +48,7 @@ impl<'a> Compiler<'a> {
 
     /// Whether the limit on work is passed, so that every further formula would fail.
     pub fn is_exhausted(&self) -> bool {
-        self.graph.size > MOST_NUMBERS || self.graph.entries.len().max(self.parts_read) > MOST_NODES
+        self.graph.number_count > MOST_NUMBERS || self.graph.records.len().max(self.parts_read) > MOST_NODES
     }
 
     /// Runs `work` one level down, within the limits, and places its errors at `tree`.
@@ -54,7 +58,7 @@ impl<'a> Compiler<'a> {
         tree: &Tree,
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        if self.depth > 4 * MOST_NESTING {
+        if self.depth > MOST_DEPTH {
             return Err(formula.fault(tree.span, "this formula and the definitions that it uses nest too deeply"));
         } else if self.is_exhausted() {
             let [steps, numbers] = [MOST_NODES, MOST_NUMBERS].map(crate::numerals::count);
@@ -71,7 +75,7 @@ impl<'a> Compiler<'a> {
     /// Does `work` on the definition of `name`, unless that would go round in a circle.
     pub(super) fn expand<T>(&mut self, name: &'a str, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if let Some(first) = self.expanding.iter().position(|&outer| outer == name) {
-            // Told from one member, a circle is one fault wherever it is entered.
+            // Start from the member defined first, so that a circle gives the same error wherever it is entered.
             let mut circle = self.expanding[first..].to_vec();
             let head = (0..circle.len()).min_by_key(|&index| self.definitions.get_index_of(circle[index])).unwrap_or(0);
             circle.rotate_left(head);

@@ -10,6 +10,7 @@ use crate::formula::graph::{Binary, Node, Shape, Unary};
 use crate::formula::syntax::{Formula, Operator, Tree, TreeKind, built_in_constant};
 
 impl Compiler<'_> {
+    /// The node for a formula of any shape.
     pub fn value(&mut self, formula: &Formula, scope: &mut Scope) -> Result<Node> {
         self.lower(formula, &formula.tree, scope).map_err(|error| self.with_unknown_names(error, formula, scope))
     }
@@ -46,7 +47,7 @@ impl Compiler<'_> {
             TreeKind::Negate(inner) => {
                 let inner = self.lower(formula, inner, scope)?;
                 let node = self.graph.unary(Unary::Negate, inner);
-                Ok(self.logarithm_if(self.logarithms.contains(&inner), node))
+                Ok(self.mark_logarithm_if(self.logarithms.contains(&inner), node))
             }
             TreeKind::Power(base, exponent) => {
                 let (base, exponent) = (self.lower(formula, base, scope)?, self.lower(formula, exponent, scope)?);
@@ -77,7 +78,8 @@ impl Compiler<'_> {
         }
     }
 
-    pub(super) fn logarithm_if(&mut self, is_logarithm: bool, node: Node) -> Node {
+    /// Returns `node`, and remembers it as a logarithm if it is one.
+    pub(super) fn mark_logarithm_if(&mut self, is_logarithm: bool, node: Node) -> Node {
         if is_logarithm {
             self.logarithms.insert(node);
         }
@@ -93,6 +95,7 @@ impl Compiler<'_> {
         }
     }
 
+    /// An operation on two nodes whose shapes are yet to be checked. A product with a logarithm takes 0 · log 0 as 0.
     pub(super) fn combine(&mut self, operator: Binary, a: Node, b: Node) -> Result<Node> {
         self.broadcast(&[a, b])?;
         let (log_a, log_b) = (self.logarithms.contains(&a), self.logarithms.contains(&b));
@@ -103,7 +106,7 @@ impl Compiler<'_> {
             _ => self.graph.binary(operator, a, b),
         };
         let is_arithmetic = matches!(operator, Binary::Add | Binary::Subtract | Binary::Multiply | Binary::Divide);
-        Ok(self.logarithm_if(is_arithmetic && (log_a || log_b), node))
+        Ok(self.mark_logarithm_if(is_arithmetic && (log_a || log_b), node))
     }
 
     fn resolve(&mut self, name: &str, scope: &mut Scope) -> Result<Node> {

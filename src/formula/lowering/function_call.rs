@@ -52,7 +52,7 @@ impl Compiler<'_> {
             let x = self.lower(formula, &arguments[1].value, scope)?;
             let log = if function == Function::Cdf { self.log_cdf(&law, x)? } else { self.log_density(&law, x)? };
             return Ok(if function == Function::Logpdf {
-                self.logarithm_if(true, log)
+                self.mark_logarithm_if(true, log)
             } else {
                 self.graph.unary(Unary::Exp, log)
             });
@@ -61,7 +61,7 @@ impl Compiler<'_> {
             arguments.iter().map(|argument| self.lower(formula, &argument.value, scope)).collect::<Result<_>>()?;
         self.broadcast(&values)?;
         let node = self.apply(function, &values, scope)?;
-        Ok(self.logarithm_if(matches!(function, Function::Log | Function::Log1p | Function::Logit), node))
+        Ok(self.mark_logarithm_if(matches!(function, Function::Log | Function::Log1p | Function::Logit), node))
     }
 
     fn apply(&mut self, function: Function, values: &[Node], scope: &Scope) -> Result<Node> {
@@ -70,7 +70,8 @@ impl Compiler<'_> {
         let count = graph.shape(x).count() as f64;
         Ok(match (function, values) {
             (Function::Log, _) => graph.log(x),
-            (Function::Log1p, _) if graph.entry(x).wide && graph.range(x).low >= 0.0 => {
+            // log(1 + x) = log(e⁰ + exp(log x)), which survives where x overflows.
+            (Function::Log1p, _) if graph.record(x).may_overflow && graph.range(x).low >= 0.0 => {
                 let (zero, log) = (graph.number(0.0), graph.log(x));
                 graph.binary(Binary::LogAddExp, zero, log)
             }

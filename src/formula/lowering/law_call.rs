@@ -78,8 +78,9 @@ impl Compiler<'_> {
     }
 
     fn family(&mut self, formula: &Formula, entry: &Entry, arguments: &[Argument], scope: &mut Scope) -> Result<Law> {
-        let spellings =
-            |parameter: &Parameter| [parameter.name].into_iter().chain(parameter.rival.map(|rival| rival.0)).collect();
+        let spellings = |parameter: &Parameter| {
+            [parameter.name].into_iter().chain(parameter.rival.map(|alternative| alternative.0)).collect()
+        };
         let names: Vec<Vec<&str>> = entry.parameters.iter().map(spellings).collect();
         let mut nodes = Vec::new();
         for ((parameter, argument), names) in
@@ -116,13 +117,16 @@ impl Compiler<'_> {
         scope: &mut Scope,
     ) -> Result<Node> {
         let name = argument.name.as_deref().unwrap_or(parameter.name);
-        if let (Some((rival, _)), None) = (parameter.rival, &argument.name) {
+        if let (Some((alternative, _)), None) = (parameter.rival, &argument.name) {
             let (text, own) = (&formula.text[argument.span], parameter.name);
             let error = formula.fault(
                 argument.span,
-                format!("books disagree on whether this argument of `{}` is its {own} or its {rival}", entry.name),
+                format!(
+                    "books disagree on whether this argument of `{}` is its {own} or its {alternative}",
+                    entry.name
+                ),
             );
-            return Err(error.hint(format!("write `{own} = {text}` or `{rival} = {text}`")));
+            return Err(error.hint(format!("write `{own} = {text}` or `{alternative} = {text}`")));
         }
         let node = self.lower(formula, &argument.value, scope)?;
         if let Some(&bad) =
@@ -131,7 +135,9 @@ impl Compiler<'_> {
             return Err(formula.fault(argument.span, parameter.domain.complaint(entry.name, name, bad)));
         }
         match parameter.rival {
-            Some((rival, conversion)) if rival == name => self.table_value(conversion, &[(rival, node)]),
+            Some((alternative, conversion)) if alternative == name => {
+                self.lower_built_in(conversion, &[(alternative, node)])
+            }
             _ => Ok(node),
         }
     }
@@ -189,14 +195,14 @@ impl Compiler<'_> {
                 let names = [("values", values), ("weights", weights), ("low", low), ("high", high)];
                 Law::Choice {
                     values,
-                    weights: self.table_value("weights * (values >= low and values <= high)", &names)?,
+                    weights: self.lower_built_in("weights * (values >= low and values <= high)", &names)?,
                 }
             }
             _ => return Err(Error::new("only a distribution of one number can be truncated")),
         };
         let log_mass = match law {
             Law::Family { family, parameters, .. } => self.log_mass(family, parameters, low, high),
-            _ => self.table_value("log(sum(weights))", &[("weights", law.arguments()[1])])?,
+            _ => self.lower_built_in("log(sum(weights))", &[("weights", law.arguments()[1])])?,
         };
         if self.graph.value(log_mass).is_some() && self.graph.range(log_mass).low == f64::NEG_INFINITY {
             return Err(Error::new("the distribution has no probability between `low` and `high`"));

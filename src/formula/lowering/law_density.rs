@@ -9,20 +9,22 @@ use crate::formula::graph::{Binary, Node, Operation, Shape, Unary};
 use crate::formula::syntax::Formula;
 use crate::math::LOG_SQRT_TWO_PI;
 
-/// The formula in one of the table's cells.
-fn table_formula(text: &str) -> Formula {
+/// Parses a formula that is written in this crate, such as a density in the table of distributions.
+fn parse_built_in(text: &str) -> Formula {
     Formula::parse(text, &Source::new("the table of distributions", text).place(0..text.len()))
         .expect("the table is tested")
 }
 
 impl Compiler<'_> {
-    pub(super) fn table_value(&mut self, text: &str, names: &[(&str, Node)]) -> Result<Node> {
+    /// Lowers a formula that is written in this crate, with these meanings for its names.
+    pub(super) fn lower_built_in(&mut self, text: &str, names: &[(&str, Node)]) -> Result<Node> {
         let mut scope = Scope::default();
         names.iter().for_each(|&(name, node)| scope.bind(name, node));
         // The user's formula is the place to point at, not the table.
-        self.value(&table_formula(text), &mut scope).map_err(|error| Error::new(error.summary()))
+        self.value(&parse_built_in(text), &mut scope).map_err(|error| Error::new(error.summary()))
     }
 
+    /// log P(low ≤ X ≤ high).
     pub(super) fn log_mass(&mut self, family: Family, [a, b, c]: [Node; 3], low: Node, high: Node) -> Node {
         self.graph.elementwise(Operation::LogMass(family), &[a, b, c, low, high])
     }
@@ -36,16 +38,16 @@ impl Compiler<'_> {
                 let mut names: Vec<_> =
                     entry.parameters.iter().map(|parameter| parameter.name).zip(parameters).collect();
                 names.push(("x", x));
-                let mut log = self.table_value(entry.log_density, &names)?;
+                let mut log = self.lower_built_in(entry.log_density, &names)?;
                 for (parameter, node) in entry.parameters.iter().zip(parameters) {
                     log = self.graph.guarded(log, node, parameter.domain);
                 }
                 let Some([low, high]) = bounds else { return Ok(log) };
                 let mass = self.log_mass(family, parameters, low, high);
                 let names = [("x", x), ("low", low), ("high", high), ("whole", log), ("mass", mass)];
-                self.table_value("if(x >= low and x <= high, whole - mass, -inf)", &names)
+                self.lower_built_in("if(x >= low and x <= high, whole - mass, -inf)", &names)
             }
-            Law::Choice { values, weights } => self.log_share(values, weights, Binary::Equal, x),
+            Law::Choice { values, weights } => self.log_weight_share(values, weights, Binary::Equal, x),
             Law::MvNormal { mean, factor } => {
                 let size = self.graph.shape(mean).count();
                 match self.graph.shape(x) {
@@ -64,17 +66,20 @@ impl Compiler<'_> {
                         )));
                     }
                 }
-                // The density is even in the gap, so one order serves both ways and a random walk's q cancels.
+                // With the covariance L Lᵀ and z = L⁻¹(x - mean), this is -z·z / 2 - Σ log Lᵢᵢ - n log √(2π).
+                // It is even in x - mean, so the two nodes are subtracted in the order in which they were made. A
+                // random walk's q(new | old) and q(old | new) are then one node, and cancel.
                 let gap = self.graph.binary(Binary::Subtract, x.max(mean), x.min(mean));
                 let whitened = self.graph.node(Operation::Solve, &[factor, gap], Shape::Vector(size));
                 let diagonal = self.graph.pick(factor, (0..size).map(|index| index * (size + 1)));
                 let constant = self.graph.number(size as f64 * LOG_SQRT_TWO_PI);
                 let names = [("z", whitened), ("diagonal", diagonal), ("constant", constant)];
-                self.table_value("-0.5 * sum(z^2) - (sum(log(diagonal)) + constant)", &names)
+                self.lower_built_in("-0.5 * sum(z^2) - (sum(log(diagonal)) + constant)", &names)
             }
         }
     }
 
+    /// log P(X ≤ x).
     pub(super) fn log_cdf(&mut self, law: &Law, x: Node) -> Result<Node> {
         match *law {
             Law::Family { family, parameters, bounds } => {
@@ -87,18 +92,18 @@ impl Compiler<'_> {
                 let [part, whole] = [reach, high].map(|end| self.log_mass(family, parameters, low, end));
                 Ok(self.graph.binary(Binary::Subtract, part, whole))
             }
-            Law::Choice { values, weights } => self.log_share(values, weights, Binary::AtMost, x),
+            Law::Choice { values, weights } => self.log_weight_share(values, weights, Binary::AtMost, x),
             Law::MvNormal { .. } => Err(Error::new("`cdf` takes a distribution of one number, not `mvnormal`")),
         }
     }
 
     /// The log of the share of a choice's weight on the values that stand in `relation` to `x`.
-    fn log_share(&mut self, values: Node, weights: Node, relation: Binary, x: Node) -> Result<Node> {
+    fn log_weight_share(&mut self, values: Node, weights: Node, relation: Binary, x: Node) -> Result<Node> {
         let shape = self.graph.shape(values);
         let count = self.graph.shape(weights).count();
         let found = if (shape, self.graph.shape(x)) == (Shape::Vector(count), Shape::Scalar) {
             let holds = self.graph.binary(relation, values, x);
-            self.table_value("sum(weights * holds)", &[("weights", weights), ("holds", holds)])?
+            self.lower_built_in("sum(weights * holds)", &[("weights", weights), ("holds", holds)])?
         } else {
             let mut terms = Vec::new();
             for row in 0..count {

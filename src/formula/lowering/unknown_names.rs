@@ -58,9 +58,11 @@ impl Compiler<'_> {
     /// Compiling stops at a formula's first fault. This adds the first use of each other unknown name.
     pub(super) fn with_unknown_names(&self, first: Error, formula: &Formula, scope: &Scope) -> Error {
         const MOST_REPORTED: usize = 20;
-        let (told, mut seen) = (first.summary(), HashSet::new());
+        let (first_summary, mut seen) = (first.summary(), HashSet::new());
         let mut is_new = |name: &str| {
-            seen.len() < MOST_REPORTED && seen.insert(name.to_owned()) && !told.lines().any(|line| is_about(line, name))
+            seen.len() < MOST_REPORTED
+                && seen.insert(name.to_owned())
+                && !first_summary.lines().any(|line| is_about(line, name))
         };
         let mut faults = Faults::default();
         faults.push(first);

@@ -7,33 +7,35 @@ use std::sync::Arc;
 use super::slot::Slot;
 use crate::formula::graph::Operation;
 
-/// The order of a sum depends on this, so it is the same on every machine.
-pub const BLOCK: usize = 512;
+/// The elements in a block: 4 KiB, so that several blocks fit in the fastest cache. The order of a sum depends on
+/// this, so it is the same on every machine.
+pub const BLOCK_LENGTH: usize = 512;
 
 #[derive(Clone, Debug)]
 pub enum Operand {
-    /// Registers that are used whole in each round: one number, or any array in a pass of one round.
+    /// Registers that are used whole each time: one number, or any array in a pass that is not taken in blocks.
     Whole(Slot),
-    /// The first register of an array, of which each round uses its own part.
+    /// The first register of an array, of which each block uses its own part.
     Array(usize),
-    /// The first of some registers that hold one round's part of an array.
+    /// The first of some registers that hold one block's part of an array.
     Block(usize),
     /// An array that all threads share.
     Constant(Arc<[f64]>),
 }
 
+/// One operation on arrays, or on one block of them.
 #[derive(Clone, Debug)]
-pub struct Stage {
+pub struct ArrayInstruction {
     pub operation: Operation,
     pub out: Operand,
     pub arguments: Vec<Operand>,
 }
 
-/// Stages that all lead to the last one.
+/// Instructions that all lead to the last one.
 #[derive(Clone, Debug)]
 pub struct ArrayPass {
-    pub stages: Vec<Stage>,
-    /// The length of the arrays, if the stages can take them a block at a time.
+    pub instructions: Vec<ArrayInstruction>,
+    /// The length of the arrays, if the instructions can take them a block at a time.
     pub length: Option<usize>,
 }
 
@@ -52,26 +54,26 @@ impl Operand {
 }
 
 impl ArrayPass {
-    /// Runs the stages, and returns the first number of the result.
+    /// Runs the instructions, and returns the first number of the result.
     #[inline(never)]
     pub fn run(&self, registers: &mut [f64]) -> f64 {
-        let last = &self.stages[self.stages.len() - 1];
+        let last = &self.instructions[self.instructions.len() - 1];
         let first = last.out.range(None).start;
         let Some(length) = self.length else {
             last.run(registers, None);
             return registers[first];
         };
         let mut total = 0.0;
-        for start in (0..length).step_by(BLOCK) {
-            let part = start..length.min(start + BLOCK);
-            self.stages.iter().for_each(|stage| stage.run(registers, Some(&part)));
+        for start in (0..length).step_by(BLOCK_LENGTH) {
+            let part = start..length.min(start + BLOCK_LENGTH);
+            self.instructions.iter().for_each(|instruction| instruction.run(registers, Some(&part)));
             total += registers[first];
         }
         if last.operation == Operation::Sum { total } else { registers[first] }
     }
 }
 
-impl Stage {
+impl ArrayInstruction {
     #[inline]
     fn run(&self, registers: &mut [f64], part: Option<&Range<usize>>) {
         let Range { start, end } = self.out.range(part);

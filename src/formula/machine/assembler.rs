@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::array_pass::{ArrayPass, BLOCK, Operand, Stage};
-use super::program::{Instruction, PREVIOUS, Program, Routine, Work};
+use super::array_pass::{ArrayInstruction, ArrayPass, BLOCK_LENGTH, Operand};
+use super::program::{Instruction, Opcode, PREVIOUS, Program, Routine};
 use super::slot::Slot;
 use crate::formula::graph::{Binary, Graph, Node, Operation, Shape, Unary};
 
+/// Lays out the registers, and makes routines over them.
 pub struct Assembler<'a> {
     pub graph: &'a Graph,
     slots: HashMap<Node, Slot>,
@@ -21,6 +22,15 @@ pub struct Assembler<'a> {
 /// The nodes that a routine computes, each with those of them that use it. An output uses itself.
 type Users = HashMap<Node, Vec<Node>>;
 
+/// The instruction for a scalar node.
+struct Fused {
+    opcode: Opcode,
+    /// Where its arguments are.
+    registers: [u32; 4],
+    /// The nodes that it computes on the way, which then need no instructions of their own.
+    absorbed: Vec<Node>,
+}
+
 impl<'a> Assembler<'a> {
     pub fn new(graph: &'a Graph) -> Self {
         let (registers, zero) = (vec![0.0; graph.input_count + 1], graph.input_count as u32);
@@ -29,14 +39,14 @@ impl<'a> Assembler<'a> {
 
     /// Where a node's value lives: an input, a constant, or an output of a routine.
     pub fn slot(&mut self, node: Node) -> Slot {
-        let entry = self.graph.entry(node);
-        let count = entry.shape.count();
-        if let Operation::Input(start) = entry.operation {
+        let record = self.graph.record(node);
+        let count = record.shape.count();
+        if let Operation::Input(start) = record.operation {
             return Slot { start, count };
         }
         *self.slots.entry(node).or_insert_with(|| {
             let start = self.registers.len();
-            match &entry.value {
+            match &record.value {
                 Some(values) => self.registers.extend_from_slice(values),
                 None => self.registers.resize(start + count, 0.0),
             }
@@ -49,7 +59,7 @@ impl<'a> Assembler<'a> {
         let graph = self.graph;
         let is_ready = |node: Node| {
             graph.value(node).is_some()
-                || graph.entry(node).arguments.is_empty()
+                || graph.record(node).arguments.is_empty()
                 || after.iter().any(|routine| routine.computed.contains(&node))
         };
         let mut nodes = graph.needed_by(outputs, is_ready);
@@ -60,7 +70,8 @@ impl<'a> Assembler<'a> {
             users.entry(used).and_modify(|users| users.push(user));
         }
 
-        // From the outputs backwards, so that each instruction can take in the nodes that only it needs.
+        // From the outputs backwards, so that each instruction can absorb the nodes that only it needs.
+        // A node's owner is the node whose instruction computes it, and an owner's members are all that it computes.
         let mut routine = Routine::default();
         let mut owners: HashMap<Node, Node> = HashMap::new();
         let mut members: HashMap<Node, Vec<Node>> = HashMap::new();
@@ -71,21 +82,21 @@ impl<'a> Assembler<'a> {
             owners.insert(node, owner);
             members.entry(owner).or_default().push(node);
             if owner == node && self.is_scalar(node) {
-                owners.extend(self.fused(node, &users).2.into_iter().map(|inner| (inner, node)));
+                owners.extend(self.fuse(node, &users).absorbed.into_iter().map(|inner| (inner, node)));
             }
         }
         for &node in nodes.iter().filter(|&node| owners[node] == *node) {
-            let (work, arguments) = if self.is_scalar(node) {
-                let (work, arguments, _) = self.fused(node, &users);
-                (work, arguments.map(|register| shortcut(&routine, register)))
+            let (opcode, arguments) = if self.is_scalar(node) {
+                let Fused { opcode, registers, .. } = self.fuse(node, &users);
+                (opcode, registers.map(|register| previous_or(&routine, register)))
             } else {
                 routine.passes.push(self.pass(&members[&node], &users));
-                (Work::Array, [routine.passes.len() as u32 - 1; 4])
+                (Opcode::Array, [routine.passes.len() as u32 - 1; 4])
             };
-            routine.instructions.push(Instruction { work, out: self.register(node), arguments });
+            routine.instructions.push(Instruction { opcode, out: self.register(node), arguments });
             routine.computed.insert(node);
         }
-        routine.result = outputs.first().map_or(PREVIOUS, |&output| shortcut(&routine, self.register(output)));
+        routine.result = outputs.first().map_or(PREVIOUS, |&output| previous_or(&routine, self.register(output)));
         routine
     }
 
@@ -97,6 +108,7 @@ impl<'a> Assembler<'a> {
         self.slot(node).start as u32
     }
 
+    /// Whether the node is one number, from an operation that has an [`Opcode`].
     fn is_scalar(&self, node: Node) -> bool {
         let is_simple = matches!(self.graph.parts(node).0, Operation::Unary(_) | Operation::Binary(_) | Operation::If);
         is_simple && self.graph.shape(node) == Shape::Scalar
@@ -108,7 +120,7 @@ impl<'a> Assembler<'a> {
         operation == Operation::Sum || (operation.is_elementwise() && self.graph.shape(node) != Shape::Scalar)
     }
 
-    /// The last node of the one pass that uses this array, if it can be a stage of that pass.
+    /// The last node of the one pass that uses this array, if it can be a part of that pass.
     fn shared_pass(&self, node: Node, users: &Users, owners: &HashMap<Node, Node>) -> Option<Node> {
         let owner = *owners.get(&users[&node][0])?;
         let fits = self.is_blockwise(node) && self.graph.shape(node) != Shape::Scalar && self.is_blockwise(owner);
@@ -121,12 +133,12 @@ impl<'a> Assembler<'a> {
         let longest = graph.parts(last).1.iter().map(|&argument| graph.shape(argument).count()).max();
         let length = longest.filter(|_| self.is_blockwise(last));
         let mut blocks: HashMap<Node, usize> = HashMap::new();
-        let mut stages = Vec::new();
+        let mut instructions = Vec::new();
         for &node in members.iter().rev() {
             if node != last {
                 let fresh = self.registers.len();
                 blocks.insert(node, self.spare_blocks.pop().unwrap_or(fresh));
-                self.registers.resize(fresh.max(blocks[&node] + BLOCK), 0.0);
+                self.registers.resize(fresh.max(blocks[&node] + BLOCK_LENGTH), 0.0);
             }
             let mut operand = |node: Node| match (blocks.get(&node), graph.value(node)) {
                 (Some(&first), _) => Operand::Block(first),
@@ -137,16 +149,17 @@ impl<'a> Assembler<'a> {
             };
             let (operation, arguments) = graph.parts(node);
             let operands = arguments.iter().map(|&argument| operand(argument)).collect();
-            stages.push(Stage { operation, out: operand(node), arguments: operands });
+            instructions.push(ArrayInstruction { operation, out: operand(node), arguments: operands });
             let spent =
                 arguments.iter().filter(|argument| users.get(argument).is_some_and(|all| all.last() == Some(&node)));
             self.spare_blocks.extend(spent.filter_map(|argument| blocks.remove(argument)));
         }
-        ArrayPass { stages, length }
+        ArrayPass { instructions, length }
     }
 
-    /// The work for a number, its arguments' registers, and the nodes that it takes in.
-    fn fused(&mut self, node: Node, users: &Users) -> (Work, [u32; 4], Vec<Node>) {
+    /// One instruction for a scalar node. It computes a b + c or (a - b)² c + d at once where nothing else uses the
+    /// parts, and a missing b or d is read from the register that holds zero.
+    fn fuse(&mut self, node: Node, users: &Users) -> Fused {
         use {Binary::*, Operation as O};
         let graph = self.graph;
         let inner = |node: Node, wanted: Operation| {
@@ -161,41 +174,41 @@ impl<'a> Assembler<'a> {
         };
         let product = (operation == O::Binary(Add)).then(|| either(arguments, O::Binary(Multiply))).flatten();
         let factors = product.map(|product| product.1).or((operation == O::Binary(Multiply)).then_some(arguments));
-        let mut taken: Vec<Node> = product.iter().map(|product| product.0).collect();
+        let mut absorbed: Vec<Node> = product.iter().map(|product| product.0).collect();
         let addend = product.map(|product| product.2);
-        let (work, arguments): (Work, Vec<Option<Node>>) =
+        let (opcode, arguments): (Opcode, Vec<Option<Node>>) =
             match (factors.and_then(|factors| either(factors, O::Unary(Unary::Square))), product) {
                 (Some((square, base, factor)), _) => {
                     let gap = inner(base[0], O::Binary(Subtract));
-                    taken.extend([square].into_iter().chain(gap.map(|_| base[0])));
+                    absorbed.extend([square].into_iter().chain(gap.map(|_| base[0])));
                     let ends = gap.unwrap_or(base);
-                    (Work::Parabola, vec![Some(ends[0]), ends.get(1).copied(), Some(factor), addend])
+                    (Opcode::SquaredGapMultiplyAdd, vec![Some(ends[0]), ends.get(1).copied(), Some(factor), addend])
                 }
-                (_, Some((_, factors, _))) => (Work::MultiplyAdd, vec![Some(factors[0]), Some(factors[1]), addend]),
-                _ => (single(operation), arguments.iter().copied().map(Some).collect()),
+                (_, Some((_, factors, _))) => (Opcode::MultiplyAdd, vec![Some(factors[0]), Some(factors[1]), addend]),
+                _ => (opcode_of(operation), arguments.iter().copied().map(Some).collect()),
             };
         let registers = [0, 1, 2, 3]
             .map(|which| arguments.get(which).copied().flatten().map_or(self.zero, |node| self.register(node)));
-        (work, registers, taken)
+        Fused { opcode, registers, absorbed }
     }
 }
 
-fn single(operation: Operation) -> Work {
+fn opcode_of(operation: Operation) -> Opcode {
     match operation {
-        Operation::Binary(Binary::Add) => Work::Add,
-        Operation::Binary(Binary::Subtract) => Work::Subtract,
-        Operation::Binary(Binary::Multiply) => Work::Multiply,
-        Operation::Binary(Binary::Divide) => Work::Divide,
-        Operation::Binary(Binary::LogAddExp) => Work::LogAddExp,
-        Operation::Binary(binary) => Work::Binary(binary),
-        Operation::Unary(Unary::Square) => Work::Square,
-        Operation::Unary(Unary::Log) => Work::Log,
-        Operation::Unary(unary) => Work::Unary(unary),
-        _ => Work::If,
+        Operation::Binary(Binary::Add) => Opcode::Add,
+        Operation::Binary(Binary::Subtract) => Opcode::Subtract,
+        Operation::Binary(Binary::Multiply) => Opcode::Multiply,
+        Operation::Binary(Binary::Divide) => Opcode::Divide,
+        Operation::Binary(Binary::LogAddExp) => Opcode::LogAddExp,
+        Operation::Binary(binary) => Opcode::Binary(binary),
+        Operation::Unary(Unary::Square) => Opcode::Square,
+        Operation::Unary(Unary::Log) => Opcode::Log,
+        Operation::Unary(unary) => Opcode::Unary(unary),
+        _ => Opcode::If,
     }
 }
 
 /// `register`, or [`PREVIOUS`] if the routine's last instruction so far fills it.
-fn shortcut(routine: &Routine, register: u32) -> u32 {
+fn previous_or(routine: &Routine, register: u32) -> u32 {
     if routine.instructions.last().is_some_and(|last| last.out == register) { PREVIOUS } else { register }
 }

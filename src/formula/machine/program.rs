@@ -9,11 +9,12 @@ use crate::math;
 /// In a register's place: the result of the instruction before, which need not be fetched from memory.
 pub(super) const PREVIOUS: u32 = u32::MAX;
 
-/// The commonest operations, and runs of them, have variants of their own, which spares them jumps.
+/// What an instruction does. The commonest operations, and runs of them, have variants of their own, so that one
+/// `match` reaches them and not two.
 /// Each rounds just as its operations would one by one.
 #[derive(Clone, Debug)]
 #[repr(u8)]
-pub(super) enum Work {
+pub(super) enum Opcode {
     Add,
     Subtract,
     Multiply,
@@ -24,7 +25,7 @@ pub(super) enum Work {
     /// a b + c
     MultiplyAdd,
     /// (a - b)² c + d
-    Parabola,
+    SquaredGapMultiplyAdd,
     Unary(Unary),
     Binary(Binary),
     If,
@@ -34,7 +35,7 @@ pub(super) enum Work {
 
 #[derive(Clone, Debug)]
 pub(super) struct Instruction {
-    pub work: Work,
+    pub opcode: Opcode,
     pub out: u32,
     pub arguments: [u32; 4],
 }
@@ -73,20 +74,20 @@ impl Routine {
         let mut previous = 0.0;
         for instruction in &self.instructions {
             let read = |which: usize| fetch(registers, instruction.arguments[which], previous);
-            previous = match instruction.work {
-                Work::Add => read(0) + read(1),
-                Work::Subtract => read(0) - read(1),
-                Work::Multiply => read(0) * read(1),
-                Work::Divide => read(0) / read(1),
-                Work::Square => math::square(read(0)),
-                Work::Log => math::ln(read(0)),
-                Work::LogAddExp => math::log_add_exp(read(0), read(1)),
-                Work::MultiplyAdd => read(0) * read(1) + read(2),
-                Work::Parabola => math::square(read(0) - read(1)) * read(2) + read(3),
-                Work::Unary(unary) => unary.apply(read(0)),
-                Work::Binary(binary) => binary.apply(read(0), read(1)),
-                Work::If => select(read(0), read(1), read(2)),
-                Work::Array => self.passes[instruction.arguments[0] as usize].run(registers),
+            previous = match instruction.opcode {
+                Opcode::Add => read(0) + read(1),
+                Opcode::Subtract => read(0) - read(1),
+                Opcode::Multiply => read(0) * read(1),
+                Opcode::Divide => read(0) / read(1),
+                Opcode::Square => math::square(read(0)),
+                Opcode::Log => math::ln(read(0)),
+                Opcode::LogAddExp => math::log_add_exp(read(0), read(1)),
+                Opcode::MultiplyAdd => read(0) * read(1) + read(2),
+                Opcode::SquaredGapMultiplyAdd => math::square(read(0) - read(1)) * read(2) + read(3),
+                Opcode::Unary(unary) => unary.apply(read(0)),
+                Opcode::Binary(binary) => binary.apply(read(0), read(1)),
+                Opcode::If => select(read(0), read(1), read(2)),
+                Opcode::Array => self.passes[instruction.arguments[0] as usize].run(registers),
             };
             registers[instruction.out as usize] = previous;
         }

@@ -46,6 +46,9 @@ const SYMBOLS: [(&str, &str); 30] = [
     ("≠", "!="),
 ];
 
+/// What a pasted number may have for the minus in its exponent.
+const PASTED_MINUS: [char; 2] = ['−', '–'];
+
 /// The length of the number that `text` starts with.
 fn number_length(text: &str) -> usize {
     let digits =
@@ -55,7 +58,8 @@ fn number_length(text: &str) -> usize {
         end = digits(end + 1);
     }
     if let Some(exponent) = text[end..].strip_prefix(['e', 'E']) {
-        let unsigned = exponent.strip_prefix(['+', '-', '−', '–']).unwrap_or(exponent);
+        let unsigned =
+            exponent.strip_prefix(['+', '-']).or_else(|| exponent.strip_prefix(PASTED_MINUS)).unwrap_or(exponent);
         if unsigned.starts_with(|character: char| character.is_ascii_digit()) {
             end = digits(text.len() - unsigned.len());
         }
@@ -84,7 +88,7 @@ pub fn tokenise(text: &str, place: &Place) -> Result<Vec<(Token, Span)>> {
         let (token, length) = if rest.strip_prefix('.').unwrap_or(rest).starts_with(|next: char| next.is_ascii_digit())
         {
             let length = number_length(rest);
-            match rest[..length].replace('_', "").replace(['−', '–'], "-").parse() {
+            match rest[..length].replace('_', "").replace(PASTED_MINUS, "-").parse() {
                 Ok(value) if f64::is_finite(value) => (Token::Number(value), length),
                 _ => return Err(fault(length, "this number is too large to hold".into())),
             }

@@ -1,7 +1,13 @@
 //! Typesets formulas as they would stand on a blackboard.
 
+use std::ops::Range;
+
 use super::symbol::Symbols;
 use crate::formula::syntax::{Argument, Formula, LawName, Operator, Precedence, Tree, TreeKind};
+
+/// A longer array would crowd its line, so it is shown as its first few items, dots and its last.
+const MOST_ITEMS_IN_FULL: usize = 12;
+const ITEMS_BEFORE_DOTS: usize = 6;
 
 impl Formula {
     /// The formula in TeX. `rename` may give a name TeX of its own.
@@ -46,23 +52,30 @@ fn juxtapose(factors: impl Iterator<Item = String>) -> String {
 }
 
 /// Whether a factor written next would seem to stand under a Σ or a Π, or a dividing stroke.
-fn is_open(tree: &Tree) -> bool {
+fn captures_next_factor(tree: &Tree) -> bool {
     match &tree.kind {
         TreeKind::Call(name, _) => matches!(name.as_str(), "sum" | "prod"),
-        TreeKind::Negate(inner) => is_open(inner),
+        TreeKind::Negate(inner) => captures_next_factor(inner),
         TreeKind::Chain(_, _, rest) => {
-            rest.last().is_some_and(|(operator, last)| *operator == Operator::Divide || is_open(last))
+            rest.last().is_some_and(|(operator, last)| *operator == Operator::Divide || captures_next_factor(last))
         }
         _ => false,
     }
 }
 
 fn number(value: f64) -> (String, Precedence) {
+    // These limits are matters of taste: 0.0001, 250000 and 1234567 read best in full, and 2.5 × 10⁶ as a power.
+    const ALWAYS_IN_FULL: Range<f64> = 1e-4..1e6;
+    const IN_FULL_UNLESS_ROUND: Range<f64> = 1e6..1e15;
+    const LONGEST_ROUND: usize = "1.25e6".len();
     let scientific = format!("{value:e}");
     match scientific.split_once('e') {
         _ if value == f64::INFINITY => ("\\infty".into(), Precedence::Atom),
         _ if value < 0.0 => (format!("-{}", number(-value).0), Precedence::Sign),
-        _ if value == 0.0 || (1e-4..1e6).contains(&value) || ((1e6..1e15).contains(&value) && scientific.len() > 6) => {
+        _ if value == 0.0
+            || ALWAYS_IN_FULL.contains(&value)
+            || (IN_FULL_UNLESS_ROUND.contains(&value) && scientific.len() > LONGEST_ROUND) =>
+        {
             (value.to_string(), Precedence::Atom)
         }
         Some(("1", exponent)) => (format!("10^{{{exponent}}}"), Precedence::Power),
@@ -126,8 +139,12 @@ impl Printer<'_> {
                     Precedence::Atom,
                 )
             }
-            TreeKind::Array(items) if items.len() > 12 => (
-                bracket(&format!("{}, \\dots, {}", self.list(&items[..6], ", "), self.list(items.last(), ""))),
+            TreeKind::Array(items) if items.len() > MOST_ITEMS_IN_FULL => (
+                bracket(&format!(
+                    "{}, \\dots, {}",
+                    self.list(&items[..ITEMS_BEFORE_DOTS], ", "),
+                    self.list(items.last(), "")
+                )),
                 Precedence::Atom,
             ),
             TreeKind::Array(items) => (bracket(&self.list(items, ", ")), Precedence::Atom),
@@ -151,7 +168,7 @@ impl Printer<'_> {
             (tex, precedence) if precedence < Precedence::Product || (precedence == Precedence::Sign && !is_first) => {
                 bracket(&tex)
             }
-            (tex, _) if !is_last && is_open(tree) => bracket(&tex),
+            (tex, _) if !is_last && captures_next_factor(tree) => bracket(&tex),
             (tex, _) => tex,
         }
     }
@@ -214,7 +231,7 @@ impl Printer<'_> {
     }
 
     fn call(self, name: &str, arguments: &[Argument]) -> (String, Precedence) {
-        // Printed only where it is used: printing twice at each precedence would take exponential time.
+        // Printed only where it is used: printing twice at each level would take exponential time.
         let inside = || self.arguments(arguments);
         let applied = |function: &str| (format!("{function}{}", bracket(&inside())), Precedence::Power);
         let values: Vec<&Tree> = arguments.iter().map(|argument| &argument.value).collect();
