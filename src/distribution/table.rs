@@ -1,54 +1,13 @@
 //! The table of distributions: names, parameters and log densities.
 //!
 //! The densities are formulas, so they are folded, differentiated and run over arrays by the same
-//! code as a user's own. Each squares or takes the size of `x - location` before scaling it, which
+//! code as a user's own. Each squares or takes the absolute value of `x - location` before scaling it, which
 //! lets a symmetric proposal's two densities cancel.
 
-use super::Family;
+use super::family::Family;
+use super::parameter::{Domain, Parameter};
 
-/// The values that a parameter may take. All are finite.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Domain {
-    Real,
-    Positive,
-    NonNegative,
-    Probability,
-    Count,
-}
-
-impl Domain {
-    #[inline]
-    pub fn contains(self, value: f64) -> bool {
-        const LEAST_POSITIVE: f64 = f64::from_bits(1);
-        let (least, greatest) = match self {
-            Self::Real => (f64::MIN, f64::MAX),
-            Self::Positive => (LEAST_POSITIVE, f64::MAX),
-            Self::NonNegative | Self::Count => (0.0, f64::MAX),
-            Self::Probability => (0.0, 1.0),
-        };
-        least <= value && value <= greatest && (self != Self::Count || value.fract() == 0.0)
-    }
-
-    pub fn complaint(self, distribution: &str, parameter: &str, value: f64) -> String {
-        let need = match self {
-            Self::Real => "a finite number",
-            Self::Positive => "positive and finite",
-            Self::NonNegative => "zero or positive, and finite",
-            Self::Probability => "between 0 and 1",
-            Self::Count => "a whole number, 0 or more",
-        };
-        format!("`{parameter}` of `{distribution}` must be {need}, but it is {value}")
-    }
-}
-
-pub struct Parameter {
-    pub name: &'static str,
-    pub domain: Domain,
-    pub default: Option<f64>,
-    /// Where books disagree: the other name, and the formula that turns it into this parameter.
-    pub rival: Option<(&'static str, &'static str)>,
-}
-
+/// A family's row in [`TABLE`].
 pub struct Entry {
     pub family: Family,
     pub name: &'static str,
@@ -56,6 +15,12 @@ pub struct Entry {
     pub parameters: &'static [Parameter],
     /// A formula in `x` and the parameters.
     pub log_density: &'static str,
+}
+
+impl Family {
+    pub fn entry(self) -> &'static Entry {
+        &TABLE[self as usize]
+    }
 }
 
 const fn plain(name: &'static str, domain: Domain) -> Parameter {

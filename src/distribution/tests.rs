@@ -1,9 +1,12 @@
 //! Each family's draws, tails, quantiles and density, against each other and against statrs.
 
+use std::f64::consts::LN_2;
+
 use statrs::distribution::{self as reference, Continuous, ContinuousCDF, Discrete, DiscreteCDF};
 
 use super::*;
 use crate::formula::tests::Function;
+use crate::math::{self, LogTails, Stream, exp, ln};
 
 /// A log density and a CDF.
 type Reference = Box<dyn Fn(f64) -> (f64, f64)>;
