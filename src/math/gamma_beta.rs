@@ -1,94 +1,20 @@
-//! Special functions behind the distributions' CDFs, worked in logs so that far tails survive.
+//! The incomplete gamma and beta functions, worked in logs so that far tails survive, and the digamma function.
 
-use std::f64::consts::FRAC_1_SQRT_2;
+use std::f64::consts::PI;
 
-use super::{exp, lgamma, ln, log_complement, log1p};
-
-/// log √(2π).
-pub const LOG_SQRT_TWO_PI: f64 = 0.918_938_533_204_672_8;
-
-const MOST_TERMS: usize = 1_000_000;
-
-/// The logarithms of P(X ≤ x) and P(X > x).
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct LogTails {
-    pub lower: f64,
-    pub upper: f64,
-}
-
-impl LogTails {
-    pub const BELOW_ALL: Self = Self { lower: f64::NEG_INFINITY, upper: 0.0 };
-    pub const ABOVE_ALL: Self = Self { lower: 0.0, upper: f64::NEG_INFINITY };
-
-    pub fn from_lower(lower: f64) -> Self {
-        let lower = if lower > 0.0 { 0.0 } else { lower };
-        Self { lower, upper: log_complement(lower) }
-    }
-
-    /// The tails at `x` of a law symmetric about zero, from the tail beyond |x|.
-    pub fn symmetric(x: f64, log_far_tail: f64) -> Self {
-        let tails = Self::from_lower(log_far_tail);
-        if x > 0.0 { tails.swapped() } else { tails }
-    }
-
-    #[must_use]
-    pub fn swapped(self) -> Self {
-        Self { lower: self.upper, upper: self.lower }
-    }
-}
-
-/// The standard normal law's tails at `z`.
-pub fn normal_tails(z: f64) -> LogTails {
-    LogTails::symmetric(z, log_normal_tail(z.abs()))
-}
-
-fn log_normal_tail(z: f64) -> f64 {
-    if z < 35.0 {
-        return ln(0.5 * libm::erfc(z * FRAC_1_SQRT_2));
-    }
-    // erfc underflows soon after; Mills's ratio has a series in 1/z².
-    let w = 1.0 / (z * z);
-    let series = w * (-1.0 + w * (3.0 + w * (-15.0 + w * (105.0 - 945.0 * w))));
-    -0.5 * z * z - LOG_SQRT_TWO_PI - ln(z) + log1p(series)
-}
-
-/// The `z` at which the standard normal law has these tails.
-pub fn normal_score(tails: LogTails) -> f64 {
-    let log_tail = tails.lower.min(tails.upper);
-    let mut z = (-2.0 * log_tail).sqrt();
-    if z.is_finite() {
-        // Hastings's rational guess, good to 3e-3, then Halley's method on the log tail.
-        z -= (2.307_53 + 0.270_61 * z) / (1.0 + z * (0.992_29 + 0.044_81 * z));
-        for _ in 0..2 {
-            let reached = log_normal_tail(z);
-            let hazard = if z < 1e4 { exp(-0.5 * z * z - LOG_SQRT_TWO_PI - reached) } else { z };
-            let step = (reached - log_tail) / hazard;
-            z += step / (1.0 + 0.5 * step * (hazard - z));
-        }
-    }
-    if tails.lower < tails.upper { -z } else { z }
-}
-
-/// b₀ + a₁/(b₁ + a₂/(b₂ + …)) by Lentz's method; NaN if it does not settle.
-pub(super) fn continued_fraction(first: f64, term: impl Fn(f64) -> (f64, f64)) -> f64 {
-    let nonzero = |x: f64| if x == 0.0 { 1e-300 } else { x };
-    let mut value = nonzero(first);
-    let (mut upward, mut downward) = (value, 0.0);
-    for index in 1..MOST_TERMS {
-        let (a, b) = term(index as f64);
-        downward = 1.0 / nonzero(b + a * downward);
-        upward = nonzero(b + a / upward);
-        let factor = upward * downward;
-        value *= factor;
-        if (factor - 1.0).abs() < 1e-15 || factor.is_nan() {
-            return value;
-        }
-    }
-    f64::NAN
-}
+use super::continued_fraction::{MOST_TERMS, continued_fraction};
+use super::elementary::{lgamma, tan};
+use super::exp_log::ln;
+use super::log_tails::LogTails;
 
 /// The tails at `x` > 0 of the gamma law with scale 1.
+///
+/// With a the shape, each tail is xᵃ e⁻ˣ / Γ(a) times a factor. Below x = a + 1 the lower tail's is summed as
+/// Σₖ xᵏ / (a (a + 1) … (a + k)). From there on the upper tail's is the reciprocal of the continued fraction
+/// (x + 1 - a) + 1 (a - 1) / ((x + 3 - a) + 2 (a - 2) / ((x + 5 - a) + …)).
 pub fn gamma_tails(shape: f64, x: f64) -> LogTails {
+    /// Adding a term below this share of the total cannot change it.
+    const NEGLIGIBLE_SHARE: f64 = 1e-17;
     if x == f64::INFINITY {
         return LogTails::ABOVE_ALL;
     }
@@ -101,14 +27,18 @@ pub fn gamma_tails(shape: f64, x: f64) -> LogTails {
     for index in 1..MOST_TERMS {
         term *= x / (shape + index as f64);
         total += term;
-        if term < 1e-17 * total || term.is_nan() {
+        if term < NEGLIGIBLE_SHARE * total || term.is_nan() {
             return LogTails::from_lower(log_front + ln(total));
         }
     }
     LogTails::from_lower(f64::NAN)
 }
 
-/// The tails at `x` of the beta law. The caller gives `rest` = 1 - x, which it may know better.
+/// The tails at `x` of the beta law. The caller gives `rest` = 1 - x, which it may know to more digits.
+///
+/// The lower tail is xᵃ (1 - x)ᵇ / (a B(a, b)) over the continued fraction 1 + d₁ / (1 + d₂ / (1 + …)), where
+/// dₖ = c x / ((a + k - 1)(a + k)), with c = m (b - m) for k = 2m and c = -(a + m)(a + b + m) for k = 2m + 1.
+/// It settles quickly below x = (a + 1) / (a + b + 2). Above, the upper tail is the lower one of beta(b, a) at 1 - x.
 pub fn beta_tails(a: f64, b: f64, x: f64, rest: f64) -> LogTails {
     let lower_tail = |a: f64, b: f64, x: f64, rest: f64| {
         let fraction = continued_fraction(1.0, |k| {
@@ -121,14 +51,18 @@ pub fn beta_tails(a: f64, b: f64, x: f64, rest: f64) -> LogTails {
     if x * (a + b + 2.0) < a + 1.0 { lower_tail(a, b, x, rest) } else { lower_tail(b, a, rest, x).swapped() }
 }
 
-/// The derivative of `lgamma`.
+/// ψ(x), the derivative of `lgamma`.
+///
+/// A negative x is reflected by ψ(x) = ψ(1 - x) - π / tan πx, and a small one raised by ψ(x) = ψ(x + 1) - 1/x. Then
+/// ψ(x) ≈ log x - 1/(2x) - Σₖ B₂ₖ / (2k x²ᵏ), with the Bernoulli numbers B₂ to B₁₀.
 pub fn digamma(x: f64) -> f64 {
-    use std::f64::consts::PI;
+    /// From here on, the first term that the series omits, 691 / (32760 x¹²), is below 3e-15.
+    const SERIES_FROM: f64 = 12.0;
     if x < 0.0 {
-        return digamma(1.0 - x) - PI / super::tan(PI * x);
+        return digamma(1.0 - x) - PI / tan(PI * x);
     }
     let (mut x, mut shift) = (x, 0.0);
-    while x < 12.0 {
+    while x < SERIES_FROM {
         shift += 1.0 / x;
         x += 1.0;
     }
@@ -142,10 +76,28 @@ mod tests {
     use super::*;
 
     #[test]
-    fn normal_score_inverts_the_tails() {
-        for z in [-300.0, -36.0, -34.0, -6.0, -1.0, -1e-3, 0.0, 0.3, 2.5, 9.0, 1e5] {
-            assert!((normal_score(normal_tails(z)) - z).abs() < 1e-13 * (1.0 + z.abs()), "{z}");
+    fn gamma_tails_agree_with_statrs_on_both_sides_of_the_switch() {
+        for (shape, x) in [(0.3, 0.01), (0.3, 4.0), (2.5, 3.4), (2.5, 3.5), (40.0, 20.0), (40.0, 70.0)] {
+            let LogTails { lower, upper } = gamma_tails(shape, x);
+            assert!((lower - ln(statrs::function::gamma::gamma_lr(shape, x))).abs() < 1e-11, "{shape} at {x}");
+            assert!((upper - ln(statrs::function::gamma::gamma_ur(shape, x))).abs() < 1e-11, "{shape} at {x}");
         }
+    }
+
+    #[test]
+    fn beta_tails_agree_with_statrs_on_both_sides_of_the_switch() {
+        for (a, b, x) in [(0.5, 0.7, 0.01), (0.5, 0.7, 0.9), (2.7, 6.3, 0.33), (2.7, 6.3, 0.34), (50.0, 20.0, 0.4)] {
+            let LogTails { lower, upper } = beta_tails(a, b, x, 1.0 - x);
+            assert!((lower - ln(statrs::function::beta::beta_reg(a, b, x))).abs() < 1e-11, "{a}, {b} at {x}");
+            assert!((upper - ln(statrs::function::beta::beta_reg(b, a, 1.0 - x))).abs() < 1e-11, "{a}, {b} at {x}");
+        }
+    }
+
+    #[test]
+    fn tails_too_small_to_hold_keep_their_logarithms() {
+        // P(X > x) = (1 + x) e⁻ˣ for gamma(2), and P(X ≤ x) = xᵃ for beta(a, 1).
+        assert!((gamma_tails(2.0, 5000.0).upper - (ln(5001.0) - 5000.0)).abs() < 1e-11);
+        assert!((beta_tails(900.0, 1.0, 0.1, 0.9).lower - 900.0 * ln(0.1)).abs() < 1e-11);
     }
 
     #[test]

@@ -1,16 +1,21 @@
 //! The normal law's log CDF over an array, without the branches that would keep it from being vectorised.
 //!
 //! With t = 1 / (1 + |z| / 3), the log of the far tail is log t - z²/2 + h(t), where h is smooth on all of [0, 1].
+//! h is interpolated once at Chebyshev nodes, and its series is summed by Clenshaw's recurrence.
 
 use std::f64::consts::PI;
 use std::sync::LazyLock;
 
 use multiversion::multiversion;
 
-use super::special::continued_fraction;
-use super::{LOG_SQRT_TWO_PI, cos, exp_of_all, ln, ln_of_all, log1p_of_all, normal_tails};
+use super::continued_fraction::continued_fraction;
+use super::elementary::cos;
+use super::exp_log::{exp_of_all, ln, ln_of_all, log1p_of_all};
+use super::normal::{LOG_SQRT_TWO_PI, normal_tails};
 
+/// The length of the series. Neither it nor [`WIDTH`] is derived: the test below holds the pair to 2e-14.
 const TERMS: usize = 26;
+/// The |z| at which t is ½.
 const WIDTH: f64 = 3.0;
 
 /// The Chebyshev series of h, in 2t - 1.
@@ -37,8 +42,9 @@ static SERIES: LazyLock<[f64; TERMS]> = LazyLock::new(|| {
 /// Replaces each z by log Φ(z).
 #[multiversion(targets("x86_64+avx2"))]
 pub fn normal_log_cdf_of_all(values: &mut [f64]) {
+    // The values are taken this many at a time, so that the working arrays fit on the stack. No result depends on it.
     const BLOCK: usize = 32;
-    // A tail this small is nothing beside 1, and its exponential is still an ordinary number.
+    // A tail whose logarithm is below this counts as 0 above the mean, so that `exp_of_all` stays on its quick path.
     const LEAST_LOG: f64 = -690.0;
     let series = &*SERIES;
     for block in values.chunks_mut(BLOCK) {
@@ -49,7 +55,7 @@ pub fn normal_log_cdf_of_all(values: &mut [f64]) {
             t[at] = WIDTH / (WIDTH + z[at].abs());
             work[at] = 4.0 * t[at] - 2.0;
         }
-        // Clenshaw's recurrence.
+        // bₖ = 2 (2t - 1) bₖ₊₁ - bₖ₊₂ + cₖ, with bₖ in `latest` and bₖ₊₁ in `later`.
         for coefficient in series[1..].iter().rev() {
             for at in 0..BLOCK {
                 (later[at], latest[at]) = (latest[at], work[at] * latest[at] + (coefficient - later[at]));
@@ -60,6 +66,7 @@ pub fn normal_log_cdf_of_all(values: &mut [f64]) {
             far[at] += 0.5 * work[at] * latest[at] + (series[0] - later[at]) - 0.5 * z[at] * z[at];
             work[at] = far[at].max(LEAST_LOG);
         }
+        // Above the mean, log Φ(z) = log(1 - the far tail). `t` is reused for minus that tail.
         exp_of_all(&mut t, &work);
         t.iter_mut().zip(&far).for_each(|(tail, &log)| *tail = if log > LEAST_LOG { -*tail } else { 0.0 });
         log1p_of_all(&mut work, &t);

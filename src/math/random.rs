@@ -1,71 +1,15 @@
 //! Named streams of random numbers, and the standard variates that all others are made from.
 
-use std::sync::LazyLock;
-
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
 
-use super::{exp, ln};
+use super::elementary::{expm1, logistic};
+use super::exp_log::{exp, ln, log1p};
+use super::ziggurat::{EXPONENTIAL, HALF_NORMAL, LAYER_BITS, open_unit};
 
-const LAYERS: usize = 256;
-/// Up to this many trials or arrivals are counted one by one.
-const FEW: f64 = 16.0;
-
-/// Marsaglia and Tsang's stack of equal-area boxes over a decreasing curve.
-struct Ziggurat {
-    widths: [f64; LAYERS + 1],
-    heights: [f64; LAYERS + 1],
-    curve: fn(f64) -> f64,
-}
-
-impl Ziggurat {
-    /// The lowest box ends at `tail_start` and also stands for the area beyond it.
-    fn new(tail_start: f64, tail_area: f64, curve: fn(f64) -> f64, inverse: fn(f64) -> f64) -> Self {
-        let area = tail_start * curve(tail_start) + tail_area;
-        let mut widths = [0.0; LAYERS + 1];
-        (widths[0], widths[1]) = (area / curve(tail_start), tail_start);
-        for layer in 2..LAYERS {
-            widths[layer] = inverse(curve(widths[layer - 1]) + area / widths[layer - 1]);
-        }
-        Self { widths, heights: widths.map(curve), curve }
-    }
-
-    /// A box, a distance along it, and whether the whole height of the box there is under the curve.
-    #[inline(always)]
-    fn throw(&self, bits: u64) -> (usize, f64, bool) {
-        let layer = bits as usize % LAYERS;
-        let x = open_unit(bits) * self.widths[layer];
-        (layer, x, x < self.widths[layer + 1])
-    }
-
-    /// Whether the point at this share of a box's height is under the curve.
-    fn covers(&self, layer: usize, x: f64, share: f64) -> bool {
-        self.heights[layer] + share * (self.heights[layer + 1] - self.heights[layer]) < (self.curve)(x)
-    }
-}
-
-fn bell(x: f64) -> f64 {
-    exp(-0.5 * x * x)
-}
-
-static BELL: LazyLock<Ziggurat> = LazyLock::new(|| {
-    // The one start from which 256 boxes reach the top of the curve.
-    const TAIL_START: f64 = 3.654_152_885_361_009;
-    let tail_area = exp(super::normal_tails(TAIL_START).upper + super::LOG_SQRT_TWO_PI);
-    Ziggurat::new(TAIL_START, tail_area, bell, |y| (-2.0 * ln(y)).sqrt())
-});
-
-static SLOPE: LazyLock<Ziggurat> = LazyLock::new(|| {
-    const TAIL_START: f64 = 7.697_117_470_131_05;
-    Ziggurat::new(TAIL_START, exp(-TAIL_START), |x| exp(-x), |y| -ln(y))
-});
-
-/// The top 52 bits as a number strictly between 0 and 1.
-#[inline]
-fn open_unit(bits: u64) -> f64 {
-    f64::from_bits(1f64.to_bits() | bits >> 12) - (1.0 - f64::EPSILON / 2.0)
-}
+/// Up to this many trials or arrivals are counted one by one. Any limit gives the same law, but other draws.
+const MOST_COUNTED: f64 = 16.0;
 
 /// A ChaCha8 generator that depends on its key alone.
 #[derive(Clone)]
@@ -93,17 +37,18 @@ impl Stream {
     /// Exponential with mean 1.
     #[inline(always)]
     pub fn exponential(&mut self) -> f64 {
-        match SLOPE.throw(self.0.next_u64()) {
+        match EXPONENTIAL.propose(self.0.next_u64()) {
             (_, x, true) => x,
             (layer, x, false) => self.exponential_at_edge(layer, x),
         }
     }
 
+    /// Finishes a draw that fell in the tail, which is again exponential, or in the part of a box that the curve cuts.
     #[cold]
     fn exponential_at_edge(&mut self, layer: usize, x: f64) -> f64 {
         match layer {
-            0 => SLOPE.widths[1] + self.exponential(),
-            _ if SLOPE.covers(layer, x, self.uniform()) => x,
+            0 => EXPONENTIAL.widths[1] + self.exponential(),
+            _ if EXPONENTIAL.covers(layer, x, self.uniform()) => x,
             _ => self.exponential(),
         }
     }
@@ -112,22 +57,25 @@ impl Stream {
     #[inline(always)]
     pub fn normal(&mut self) -> f64 {
         let bits = self.0.next_u64();
-        let size = match BELL.throw(bits) {
+        let magnitude = match HALF_NORMAL.propose(bits) {
             (_, x, true) => x,
             (layer, x, false) => self.normal_at_edge(layer, x),
         };
-        f64::from_bits(size.to_bits() | (bits >> 8) << 63)
+        // The sign is the lowest bit that chose neither the box nor the distance.
+        f64::from_bits(magnitude.to_bits() | (bits >> LAYER_BITS) << 63)
     }
 
+    /// Finishes a draw of |Z| that fell in the tail, or in the part of a box that the curve cuts.
     #[cold]
     fn normal_at_edge(&mut self, layer: usize, x: f64) -> f64 {
         match layer {
-            0 => self.normal_beyond(BELL.widths[1]),
-            _ if BELL.covers(layer, x, self.uniform()) => x,
+            0 => self.normal_beyond(HALF_NORMAL.widths[1]),
+            _ if HALF_NORMAL.covers(layer, x, self.uniform()) => x,
             _ => self.normal().abs(),
         }
     }
 
+    /// Z given Z > `start`, by rejection: an exponential excess e of rate `start` is kept with probability exp(-e²/2).
     fn normal_beyond(&mut self, start: f64) -> f64 {
         loop {
             let excess = self.exponential() / start;
@@ -139,6 +87,9 @@ impl Stream {
 
     /// The logarithm of a gamma variate with scale 1 (Marsaglia and Tsang 2000). A small shape gives
     /// variates that underflow, while their ratios still matter.
+    ///
+    /// With d = shape - 1/3 and a normal z, the candidate is d v for v = (1 + z / √(9d))³. It is kept with probability
+    /// exp(z²/2 + d (1 - v + log v)). A shape below 1 uses G(shape) = G(shape + 1) U^(1 / shape), with U uniform.
     pub fn log_gamma(&mut self, shape: f64) -> f64 {
         if shape < 1.0 {
             return self.log_gamma(shape + 1.0) - self.exponential() / shape;
@@ -147,8 +98,8 @@ impl Stream {
         loop {
             let z = self.normal();
             let step = z / (9.0 * d).sqrt();
-            let log_cube = 3.0 * super::log1p(step);
-            if step > -1.0 && -self.exponential() < 0.5 * z * z + d * (log_cube - super::expm1(log_cube)) {
+            let log_cube = 3.0 * log1p(step);
+            if step > -1.0 && -self.exponential() < 0.5 * z * z + d * (log_cube - expm1(log_cube)) {
                 return ln(d) + log_cube;
             }
         }
@@ -158,9 +109,9 @@ impl Stream {
     /// half of the others (Knuth, Seminumerical Algorithms, 3.4.1).
     pub fn binomial(&mut self, mut count: f64, mut chance: f64) -> f64 {
         let mut below = 0.0;
-        while count > FEW {
+        while count > MOST_COUNTED {
             let rank = (count / 2.0).ceil();
-            let middle = super::logistic(self.log_gamma(rank) - self.log_gamma(count + 1.0 - rank));
+            let middle = logistic(self.log_gamma(rank) - self.log_gamma(count + 1.0 - rank));
             if middle < chance {
                 (below, count, chance) = (below + rank, count - rank, (chance - middle) / (1.0 - middle));
             } else {
@@ -171,11 +122,14 @@ impl Stream {
     }
 
     /// How many arrivals, at rate 1, come within `time`. The wait for many of them has a gamma law.
+    /// If it overshoots, the earlier ones are uniform over the wait, so the number in time is binomial.
     pub fn poisson(&mut self, mut time: f64) -> f64 {
+        /// The share of the expected arrivals to wait for at once (Knuth, as above). Below 1, it seldom overshoots.
+        const SHARE_AT_ONCE: f64 = 0.875;
         let mut arrived = 0.0;
         loop {
-            let many = if time > FEW { (0.875 * time).floor() } else { 1.0 };
-            let wait = if time > FEW { exp(self.log_gamma(many)) } else { self.exponential() };
+            let many = if time > MOST_COUNTED { (SHARE_AT_ONCE * time).floor() } else { 1.0 };
+            let wait = if time > MOST_COUNTED { exp(self.log_gamma(many)) } else { self.exponential() };
             if wait >= time {
                 return arrived + self.binomial(many - 1.0, time / wait);
             }
@@ -187,19 +141,6 @@ impl Stream {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn the_top_box_has_the_area_of_the_others() {
-        for Ziggurat { widths, heights, .. } in [&*BELL, &*SLOPE] {
-            let area = |layer: usize| widths[layer] * (heights[layer + 1] - heights[layer]);
-            assert!((area(LAYERS - 1) / area(1) - 1.0).abs() < 1e-9);
-        }
-    }
-
-    #[test]
-    fn uniforms_avoid_both_ends() {
-        assert!(open_unit(0) > 0.0 && open_unit(u64::MAX) < 1.0);
-    }
 
     #[test]
     fn every_part_of_the_key_matters() {

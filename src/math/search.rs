@@ -12,8 +12,14 @@ fn unrank(rank: i64) -> f64 {
 
 /// Where an increasing function crosses zero between `low` and `high`, which may be infinite and
 /// are never evaluated.
+///
+/// It bisects the floats between the ends by rank until the ends are within a factor of about 4. It then uses false
+/// position, where the secant crosses zero, with the Illinois rule. It stops at a zero or at neighbouring floats.
 pub fn solve_increasing(low: f64, high: f64, mut function: impl FnMut(f64) -> f64) -> f64 {
+    /// The count of floats from x to 4x.
     const TWO_BINADES: u64 = 1 << 53;
+    /// After this many rounds only bisection is used, which must end within 64 more. It is a round number.
+    const MOST_SECANT_ROUNDS: i32 = 40;
     let (mut low, mut high) = (low, high);
     let (mut below, mut above) = (f64::NEG_INFINITY, f64::INFINITY);
     let mut raised_last = None;
@@ -24,7 +30,7 @@ pub fn solve_increasing(low: f64, high: f64, mut function: impl FnMut(f64) -> f6
         }
         let secant = low + (high - low) * (below / (below - above));
         // Secants converge fast on a smooth function; bisection ends the search on any other.
-        let x = if width < TWO_BINADES && round < 40 && (above - below).is_finite() {
+        let x = if width < TWO_BINADES && round < MOST_SECANT_ROUNDS && (above - below).is_finite() {
             secant.clamp(low.next_up(), high.next_down())
         } else {
             unrank(rank(low).midpoint(rank(high)))
@@ -48,6 +54,8 @@ pub fn solve_increasing(low: f64, high: f64, mut function: impl FnMut(f64) -> f6
 
 /// Golden-section search from `best`, a point and value that beat both ends. It ends once the
 /// values at both ends are within `flat` of the best.
+///
+/// Each round tries a point in the longer side, and keeps the best point with its two neighbours.
 pub fn maximise<E>(
     mut low: (f64, f64),
     mut best: (f64, f64),
@@ -55,8 +63,11 @@ pub fn maximise<E>(
     flat: f64,
     mut function: impl FnMut(f64) -> Result<f64, E>,
 ) -> Result<(f64, f64), E> {
+    /// (3 - √5) / 2, at which the bracket keeps its proportions as it shrinks to 0.618 of its width.
     const GOLDEN_SHARE: f64 = 0.381_966;
-    for _ in 0..100 {
+    /// Enough to shrink a bracket to about 1e-21 of its width.
+    const MOST_ROUNDS: usize = 100;
+    for _ in 0..MOST_ROUNDS {
         let rightward = high.0 - best.0 > best.0 - low.0;
         let x = best.0 + GOLDEN_SHARE * (if rightward { high.0 } else { low.0 } - best.0);
         if best.1 - low.1.min(high.1) < flat || x == best.0 {
