@@ -1,10 +1,15 @@
 //! The language as a whole: text in, numbers out.
 
+mod overflow;
 mod random;
 
 use super::*;
 use crate::error::{Result, Source};
-use crate::math::{exp, lgamma, ln};
+use crate::math::{Stream, exp, lgamma, ln};
+
+fn pick<T: Copy>(stream: &mut Stream, choices: &[T]) -> T {
+    choices[(stream.uniform() * choices.len() as f64) as usize]
+}
 
 fn parse(text: &str) -> Result<Formula> {
     Formula::parse(text, &Source::new("formula", text).place(0..text.len()))

@@ -1,12 +1,8 @@
 //! Seeded random formulas, held to a direct evaluation that shares nothing with the compiler.
 
-use super::{Function, parse};
+use super::{Function, parse, pick};
 use crate::formula::Shape;
 use crate::math::{self, Stream};
-
-fn pick<T: Copy>(stream: &mut Stream, choices: &[T]) -> T {
-    choices[(stream.uniform() * choices.len() as f64) as usize]
-}
 
 /// A formula with no needless brackets, how strongly it binds, and its value and slope at `x`.
 struct Term {
@@ -49,7 +45,7 @@ impl Term {
                 "logistic" => (call, 5, math::logistic(a), da * math::logistic(a) * math::logistic(-a)),
                 _ => (format!("min({}, {})", left.text, right.text), 5, a.min(b), if a < b { da } else { db }),
             };
-            // Rounding would blur a comparison at extreme values.
+            // Plain floats are a sound reference only at moderate values. The module `overflow` tries the others.
             if (1e-2..1e2).contains(&value.abs()) && slope.abs() < 1e4 {
                 return Self { text, strength, value, slope };
             }
