@@ -44,14 +44,33 @@ fn pixels(png: &[u8]) -> Vec<Vec<[u8; 3]>> {
     bytes.chunks(frame.line_size).map(|row| row.as_chunks().0.to_vec()).collect()
 }
 
+/// The share of an image's pixels that pass a test.
+fn share(rows: &[Vec<[u8; 3]>], test: impl Fn([u8; 3]) -> bool) -> f64 {
+    rows.iter().flatten().filter(|&&pixel| test(pixel)).count() as f64 / (rows.len() * rows[0].len()) as f64
+}
+
+/// Checks a figure's size and words, and that both images have axes or labels on them. Returns its pixels.
 #[track_caller]
-fn assert_sound(figure: &Figure) {
+fn assert_sound(figure: &Figure) -> Vec<Vec<[u8; 3]>> {
     let (images, text) = (figure.draw(), format!("{} {}", figure.caption(), figure.alt()));
-    let header = png::Decoder::new(Cursor::new(&images.png)).read_info().unwrap().info().size();
-    assert!(header.0 == 1600 && (400..=2200).contains(&header.1), "{header:?}: {text}");
+    let rows = pixels(&images.png);
+    let size = (rows[0].len(), rows.len());
+    assert!(size.0 == 1600 && (400..=2200).contains(&size.1), "{size:?}: {text}");
+    let (paper, ink) =
+        (share(&rows, |pixel| pixel == [255; 3]), share(&rows, |pixel| pixel.iter().all(|&channel| channel < 128)));
+    assert!(paper > 0.1 && ink > 0.001, "{paper} of the image is paper and {ink} is ink: {text}");
     assert!(images.svg.len() <= 200_000, "{} bytes: {text}", images.svg.len());
-    roxmltree::Document::parse(str::from_utf8(&images.svg).unwrap()).unwrap();
+    let svg = roxmltree::Document::parse(str::from_utf8(&images.svg).unwrap()).unwrap();
+    // A path with an `id` is only the outline of a letter.
+    let is_drawn = |node: roxmltree::Node| node.has_tag_name("path") && !node.has_attribute("id");
+    assert!(svg.descendants().any(is_drawn), "the SVG draws nothing: {text}");
     assert!(figure.caption().ends_with('.') && figure.alt().ends_with('.') && !text.contains("NaN"), "{text}");
+    rows
+}
+
+/// Axes, grids and labels are grey, so a pixel with a hue is data.
+fn has_hue([red, green, blue]: [u8; 3]) -> bool {
+    red.max(green).max(blue) - red.min(green).min(blue) > 16
 }
 
 #[test]
@@ -66,11 +85,27 @@ fn every_kind_draws_every_case_or_says_what_it_needs() {
         ("poles", "acceptance efficiency"),
         ("idle", "pairs"),
     ];
+    // A target in the plane is drawn as grey contours. The others here have no values to draw.
+    let all_grey = [
+        ("plane", "target"),
+        ("plane", "burn_in"),
+        ("ten", "burn_in"),
+        ("thousand", "burn_in"),
+        ("idle", "rhat"),
+        ("idle", "efficiency"),
+    ];
     for (case, refused) in cases {
         let analysis = analyse(case);
         for kind in KINDS.split(' ') {
             match plan(&analysis, json!({ "kind": kind })) {
-                Ok(figure) if !refused.contains(kind) => assert_sound(&figure),
+                Ok(figure) if !refused.contains(kind) => {
+                    let rows = assert_sound(&figure);
+                    let coloured = rows.iter().flatten().filter(|&&pixel| has_hue(pixel)).count();
+                    assert!(
+                        coloured > 500 || all_grey.contains(&(case, kind)),
+                        "{case}, {kind}: {coloured} pixels of data"
+                    );
+                }
                 Err(error) if refused.contains(kind) => assert_holds(&error.summary(), &[kind, "needs"]),
                 other => panic!("{case}, {kind}: {other:?}"),
             }

@@ -28,6 +28,20 @@ fn every_run_has_the_verdict_that_it_expects() {
 }
 
 #[test]
+fn only_the_runs_that_show_poor_mixing_are_unconverged() {
+    let mut unconverged = Vec::new();
+    for case in GALLERY.keys().filter_map(|path| path.strip_suffix("/results.json")) {
+        for run in results(case)["runs"].as_array().unwrap().iter().filter(|run| run["verdict"] == "not_converged") {
+            unconverged.push(format!("{case} {}", run["name"].as_str().unwrap()));
+        }
+    }
+    assert_eq!(
+        unconverged,
+        ["cauchy_tails light", "one_step walk_1", "one_step walk_3", "student_steps walk_1", "uniform_walk walk_1"]
+    );
+}
+
+#[test]
 fn acceptance_rates_are_the_known_ones() {
     let rates: [(&str, &[f64]); 11] = [
         ("beta_from_uniform", &[0.455_265]),
@@ -47,7 +61,9 @@ fn acceptance_rates_are_the_known_ones() {
             let run = &results(case)["runs"][index];
             assert!((number(&run["exact"]["acceptance_rate"]) - rate).abs() < 1e-4, "{case} {index}");
             let errors = (number(&run["acceptance_rate"]) - rate) / number(&run["mcse_acceptance_rate"]);
-            assert!(errors.abs() < 4.0 || run["verdict"] == "not_converged", "{case} {index}: {errors}");
+            // This chain is still on its way in from a far start, so its rate is not yet the long-run one.
+            let is_in_transit = case == "student_steps" && run["name"] == "walk_1";
+            assert!(errors.abs() < 4.0 || is_in_transit, "{case} {index}: {errors}");
         }
     }
 }
