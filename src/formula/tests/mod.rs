@@ -1,10 +1,15 @@
 //! The language as a whole: text in, numbers out.
 
+mod overflow;
 mod random;
 
 use super::*;
 use crate::error::{Result, Source};
-use crate::math::{exp, lgamma, ln};
+use crate::math::{Stream, exp, lgamma, ln};
+
+fn pick<T: Copy>(stream: &mut Stream, choices: &[T]) -> T {
+    choices[(stream.uniform() * choices.len() as f64) as usize]
+}
 
 fn parse(text: &str) -> Result<Formula> {
     Formula::parse(text, &Source::new("formula", text).place(0..text.len()))
@@ -197,6 +202,15 @@ fn derivatives_match_finite_differences() {
             let expected = (above - below) / 2e-6;
             assert!((found - expected).abs() < 1e-6 * (1.0 + expected.abs()), "{text} by {index}: {found}, {expected}");
         }
+    }
+}
+
+#[test]
+fn a_distribution_is_known_by_its_defined_name() {
+    let derived = |text| Definition::Derived(parse(text).unwrap());
+    let definitions = Definitions::from([("q".into(), derived("normal(x, sd = 1)")), ("y".into(), derived("x + 1"))]);
+    for (text, expected) in [("q", true), ("choice([1, 2])", true), ("y", false), ("z", false), ("pdf(q, 1)", false)] {
+        assert_eq!(parse(text).unwrap().denotes_law(&definitions), expected, "{text}");
     }
 }
 
