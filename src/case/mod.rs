@@ -17,7 +17,7 @@ use indexmap::IndexMap;
 pub use discovery::{case_names, check_case_name};
 
 use crate::error::{Error, Place, Result, Source};
-use crate::formula::{Definition, Definitions, Formula, Symbols};
+use crate::formula::{Definition, Definitions, ElementName, Formula, Symbols};
 use crate::math::Stream;
 use crate::model::{Model, SamplerSpec, TargetSpec};
 
@@ -140,9 +140,9 @@ impl Case {
     /// The settings for a variable; an element such as `x[2]` falls back on its array's.
     pub fn axis(&self, name: &str) -> Axis {
         let of_array = || {
-            let (array, position) = name.split_once('[')?;
+            let ElementName { array, index } = ElementName::parse(name)?;
             let axis = self.axes.get(array)?;
-            Some(Axis { label: axis.label.as_ref().map(|label| format!("{label} [{position}")), ..axis.clone() })
+            Some(Axis { label: axis.label.as_ref().map(|label| format!("{label} [{index}]")), ..axis.clone() })
         };
         self.axes.get(name).cloned().or_else(of_array).unwrap_or_default()
     }

@@ -81,7 +81,9 @@ impl Reader<'_> {
                 .map(|(name, _)| name.clone()),
         );
         shown.extend(sweeps.iter().map(|sweep| sweep.constant.clone()));
-        shown.extend(runs.iter().flat_map(|run| &run.model.coordinates).map(|coordinate| coordinate.name.clone()));
+        shown.extend(
+            runs.iter().flat_map(|run| &run.model.target.coordinates).map(|coordinate| coordinate.name.clone()),
+        );
         let axes = self.axes(top, &shown.into_iter().collect());
         let symbols = symbols(&all_names, &target, &runs);
         let definitions = std::mem::take(&mut self.definitions);
@@ -240,7 +242,7 @@ fn symbols(definitions: &Definitions, target: &TargetSpec, runs: &[Run]) -> Symb
     });
     let formulas = defined.chain(target.formulas()).chain(runs.iter().flat_map(|run| run.sampler.formulas()));
     let indexed: Vec<String> = formulas.flat_map(Formula::elements).collect();
-    let coordinates = runs.iter().flat_map(|run| &run.model.coordinates).map(|coordinate| &coordinate.name);
+    let coordinates = runs.iter().flat_map(|run| &run.model.target.coordinates).map(|coordinate| &coordinate.name);
     let names = definitions.keys().chain(target.variables.iter().map(|variable| &variable.name));
     let reported = runs.iter().flat_map(|run| &run.model.derived);
     Symbols::new(names.chain(coordinates).chain(reported).chain(&indexed).map(String::as_str))

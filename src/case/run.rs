@@ -226,14 +226,13 @@ fn burn_in(value: &Value, steps: usize) -> Result<BurnIn> {
 fn rule(value: &Value, definitions: &Definitions) -> Result<Rule> {
     let text = value.text().unwrap_or_default().trim();
     match text {
-        "hastings" => Ok(Rule::Hastings),
-        "metropolis" => Ok(Rule::Metropolis),
+        _ if let Some(rule) = Rule::NAMED.into_iter().find(|rule| rule.text() == text) => Ok(rule),
         _ if !text.is_empty()
             && text.chars().all(|character| character.is_alphabetic() || " -".contains(character))
             && !definitions.contains_key(text) =>
         {
             let error = value.fault(format!("unknown acceptance rule \"{text}\""));
-            Err(match error::nearest(text, ["hastings", "metropolis"]) {
+            Err(match error::nearest(text, Rule::NAMED.iter().map(Rule::text)) {
                 Some(meant) => error.hint(format!("did you mean `{meant}`?")),
                 None => {
                     error.hint("write \"hastings\", \"metropolis\", or a formula such as \"p_new / (p_new + p_old)\"")

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::progress::with_progress;
-use super::{in_project, require_apart_from_inputs, say, warn};
+use super::shell::{in_project, require_apart_from_inputs, say, warn};
 use crate::build::build;
 use crate::diff::{counted, unexpected_verdicts};
 use crate::error::Result;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::progress::with_progress;
-use super::{build_command, in_project, quoted, require_apart_from_inputs, say};
+use super::shell::{build_command, in_project, quoted, require_apart_from_inputs, say};
 use crate::build::build;
 use crate::diff::{self, Change, Status, counted};
 use crate::error::{Error, Result};

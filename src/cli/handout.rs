@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use sha2::{Digest, Sha256};
 
 use super::progress::with_progress;
-use super::{in_project, require_apart_from_inputs, say, warn};
+use super::shell::{in_project, require_apart_from_inputs, say, warn};
 use crate::build::build;
 use crate::error::Result;
 use crate::handout::{Handout, MAKES_PDF, Printed};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::{build_command, in_project, say};
+use super::shell::{build_command, in_project, say};
 use crate::error::Result;
 use crate::project;
 

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::progress::with_progress;
+use super::shell::{say, warn};
 use super::watch_server::{Pages, Preview};
-use super::{say, warn};
 use crate::build::{Cache, rebuild};
 use crate::document::Audience;
 use crate::error::{Error, Result};

@@ -26,7 +26,7 @@ impl Distribution {
         let mut parameters = entry.parameters.iter().zip(self.parameters);
         match parameters.find(|(parameter, value)| !parameter.domain.contains(*value)) {
             // The author may have given the alternative parameter, whose value is not kept.
-            Some((Parameter { name, rival: Some((alternative, _)), .. }, _)) => {
+            Some((Parameter { name, alternative: Some((alternative, _)), .. }, _)) => {
                 format!("the {name} or {alternative} of `{}` must be positive and finite", entry.name)
             }
             Some((parameter, value)) => parameter.domain.complaint(entry.name, parameter.name, value),

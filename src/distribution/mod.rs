@@ -13,5 +13,5 @@ mod truncated;
 pub use family::Family;
 pub use member::Distribution;
 pub use parameter::{Domain, Parameter};
-pub use table::{Entry, TABLE};
+pub use table::{FAMILIES, FamilyDefinition};
 pub use truncated::Truncated;

@@ -40,5 +40,5 @@ pub struct Parameter {
     pub domain: Domain,
     pub default: Option<f64>,
     /// Where books disagree: the other name, and the formula that turns it into this parameter.
-    pub rival: Option<(&'static str, &'static str)>,
+    pub alternative: Option<(&'static str, &'static str)>,
 }

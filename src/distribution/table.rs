@@ -7,8 +7,8 @@
 use super::family::Family;
 use super::parameter::{Domain, Parameter};
 
-/// A family's row in [`TABLE`].
-pub struct Entry {
+/// A family's row in [`FAMILIES`].
+pub struct FamilyDefinition {
     pub family: Family,
     pub name: &'static str,
     pub tex: &'static str,
@@ -18,13 +18,13 @@ pub struct Entry {
 }
 
 impl Family {
-    pub fn entry(self) -> &'static Entry {
-        &TABLE[self as usize]
+    pub fn entry(self) -> &'static FamilyDefinition {
+        &FAMILIES[self as usize]
     }
 }
 
 const fn plain(name: &'static str, domain: Domain) -> Parameter {
-    Parameter { name, domain, default: None, rival: None }
+    Parameter { name, domain, default: None, alternative: None }
 }
 
 const fn real(name: &'static str) -> Parameter {
@@ -36,36 +36,36 @@ const fn positive(name: &'static str) -> Parameter {
 }
 
 /// In the order of [`Family`].
-pub static TABLE: [Entry; 13] = [
-    Entry {
+pub static FAMILIES: [FamilyDefinition; 13] = [
+    FamilyDefinition {
         family: Family::Normal,
         name: "normal",
         tex: "Normal",
-        parameters: &[real("mean"), Parameter { rival: Some(("variance", "sqrt(variance)")), ..positive("sd") }],
+        parameters: &[real("mean"), Parameter { alternative: Some(("variance", "sqrt(variance)")), ..positive("sd") }],
         log_density: "(x - mean)^2 * (-0.5 / sd^2) - (log(sd) + log(2 * pi) / 2)",
     },
-    Entry {
+    FamilyDefinition {
         family: Family::Uniform,
         name: "uniform",
         tex: "Uniform",
         parameters: &[real("low"), real("high")],
         log_density: "if(x >= low and x <= high, 0, -inf) - log(high - low)",
     },
-    Entry {
+    FamilyDefinition {
         family: Family::Exponential,
         name: "exponential",
         tex: "Exponential",
-        parameters: &[Parameter { rival: Some(("rate", "1 / rate")), ..positive("mean") }],
+        parameters: &[Parameter { alternative: Some(("rate", "1 / rate")), ..positive("mean") }],
         log_density: "if(x >= 0, -(x / mean + log(mean)), -inf)",
     },
-    Entry {
+    FamilyDefinition {
         family: Family::Gamma,
         name: "gamma",
         tex: "Gamma",
-        parameters: &[positive("shape"), Parameter { rival: Some(("rate", "1 / rate")), ..positive("scale") }],
+        parameters: &[positive("shape"), Parameter { alternative: Some(("rate", "1 / rate")), ..positive("scale") }],
         log_density: "if(x >= 0, (shape - 1) * log(x) - x / scale - (shape * log(scale) + lgamma(shape)), -inf)",
     },
-    Entry {
+    FamilyDefinition {
         family: Family::Beta,
         name: "beta",
         tex: "Beta",
@@ -73,7 +73,7 @@ pub static TABLE: [Entry; 13] = [
         log_density: "if(x >= 0 and x <= 1,
             (a - 1) * log(x) + (b - 1) * log(1 - x) + (lgamma(a + b) - lgamma(a) - lgamma(b)), -inf)",
     },
-    Entry {
+    FamilyDefinition {
         family: Family::Lognormal,
         name: "lognormal",
         tex: "Lognormal",
@@ -81,7 +81,7 @@ pub static TABLE: [Entry; 13] = [
         log_density: "if(x > 0,
             (log(x) - meanlog)^2 * (-0.5 / sdlog^2) - log(x) - (log(sdlog) + log(2 * pi) / 2), -inf)",
     },
-    Entry {
+    FamilyDefinition {
         family: Family::Logitnormal,
         name: "logitnormal",
         tex: "Logitnormal",
@@ -89,14 +89,14 @@ pub static TABLE: [Entry; 13] = [
         log_density: "if(x > 0 and x < 1, (logit(x) - meanlogit)^2 * (-0.5 / sdlogit^2)
             - log(x) - log(1 - x) - (log(sdlogit) + log(2 * pi) / 2), -inf)",
     },
-    Entry {
+    FamilyDefinition {
         family: Family::ChiSquared,
         name: "chi_squared",
         tex: "Chi-squared",
         parameters: &[positive("df")],
         log_density: "if(x >= 0, (df / 2 - 1) * log(x) - x / 2 - (df / 2 * log(2) + lgamma(df / 2)), -inf)",
     },
-    Entry {
+    FamilyDefinition {
         family: Family::StudentT,
         name: "student_t",
         tex: "Student-t",
@@ -108,21 +108,21 @@ pub static TABLE: [Entry; 13] = [
         log_density: "lgamma((df + 1) / 2) - lgamma(df / 2) - log(df * pi) / 2 - log(scale)
             - (df + 1) / 2 * log1p((x - location)^2 / (df * scale^2))",
     },
-    Entry {
+    FamilyDefinition {
         family: Family::Cauchy,
         name: "cauchy",
         tex: "Cauchy",
         parameters: &[real("location"), positive("scale")],
         log_density: "-log(pi * scale) - log1p((x - location)^2 / scale^2)",
     },
-    Entry {
+    FamilyDefinition {
         family: Family::Laplace,
         name: "laplace",
         tex: "Laplace",
         parameters: &[real("location"), positive("scale")],
         log_density: "-log(2 * scale) - abs(x - location) / scale",
     },
-    Entry {
+    FamilyDefinition {
         family: Family::Binomial,
         name: "binomial",
         tex: "Binomial",
@@ -130,7 +130,7 @@ pub static TABLE: [Entry; 13] = [
         log_density: "if(x >= 0 and x <= n and x == floor(x),
             x * log(p) + (n - x) * log(1 - p) + (lgamma(n + 1) - lgamma(x + 1) - lgamma(n - x + 1)), -inf)",
     },
-    Entry {
+    FamilyDefinition {
         family: Family::Poisson,
         name: "poisson",
         tex: "Poisson",

@@ -54,7 +54,7 @@ fn members() -> Vec<(&'static str, Distribution, Reference)> {
         ("poisson(20)", Poisson, [20.0, 0.0, 0.0], discrete(reference::Poisson::new(20.0))),
         ("poisson(700)", Poisson, [700.0, 0.0, 0.0], discrete(reference::Poisson::new(700.0))),
     ];
-    assert!(TABLE.iter().all(|entry| members.iter().any(|member| member.1 == entry.family)));
+    assert!(FAMILIES.iter().all(|entry| members.iter().any(|member| member.1 == entry.family)));
     let member = |(text, family, parameters, reference)| (text, Distribution { family, parameters }, reference);
     members.into_iter().map(member).collect()
 }
@@ -71,7 +71,7 @@ fn quantile(distribution: &Distribution, level: f64) -> f64 {
 
 #[test]
 fn the_table_is_in_the_order_of_the_families() {
-    assert!(TABLE.iter().all(|entry| entry.family.entry().name == entry.name));
+    assert!(FAMILIES.iter().all(|entry| entry.family.entry().name == entry.name));
 }
 
 #[test]

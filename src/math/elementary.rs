@@ -2,7 +2,7 @@
 
 pub use libm::{atan, cos, expm1, lgamma, log10, pow, sin, tan, tanh};
 
-use super::exp_log::{exp, ln, log_bonus, log1p};
+use super::exp_log::{exp, ln, log1p, log1p_exp_neg_abs};
 
 #[inline]
 pub fn square(x: f64) -> f64 {
@@ -38,7 +38,7 @@ pub fn log_add_exp(a: f64, b: f64) -> f64 {
     let larger = if a > b { a } else { b };
     // For equal infinities a - b is NaN, but the answer is that infinity.
     let if_nan = if a == b { a } else { f64::NAN };
-    let sum = larger + log_bonus(a - b);
+    let sum = larger + log1p_exp_neg_abs(a - b);
     if sum.is_nan() { if_nan } else { sum }
 }
 

@@ -158,7 +158,7 @@ function! {
 
 /// log(1 + exp(-|gap|)): what the smaller of two terms adds to the logarithm of their sum.
 #[inline(always)]
-pub fn log_bonus(gap: f64) -> f64 {
+pub fn log1p_exp_neg_abs(gap: f64) -> f64 {
     let ratio = ordinary_exp(-gap.abs());
     let sum = 1.0 + ratio;
     let log = ordinary_ln(sum) + (ratio - (sum - 1.0));
@@ -182,12 +182,12 @@ mod tests {
         type Function = fn(f64) -> f64;
         type OfAll = fn(&mut [f64], &[f64]);
         let bonuses =
-            |out: &mut [f64], gaps: &[f64]| out.iter_mut().zip(gaps).for_each(|(out, &x)| *out = log_bonus(x));
+            |out: &mut [f64], gaps: &[f64]| out.iter_mut().zip(gaps).for_each(|(out, &x)| *out = log1p_exp_neg_abs(x));
         let functions: [(Function, OfAll, Function); 4] = [
             (exp, exp_of_all, libm::exp),
             (ln, ln_of_all, libm::log),
             (log1p, log1p_of_all, libm::log1p),
-            (log_bonus, bonuses, |x| if x.abs() > 700.0 { 0.0 } else { libm::log1p(libm::exp(-x.abs())) }),
+            (log1p_exp_neg_abs, bonuses, |x| if x.abs() > 700.0 { 0.0 } else { libm::log1p(libm::exp(-x.abs())) }),
         ];
         for (index, (one, all, reference)) in functions.into_iter().enumerate() {
             // The last is two functions in a row.

@@ -26,14 +26,6 @@ pub struct Model {
     program: Program,
 }
 
-impl std::ops::Deref for Model {
-    type Target = Target;
-
-    fn deref(&self) -> &Target {
-        &self.target
-    }
-}
-
 impl Model {
     pub fn compile(definitions: &Definitions, target: &TargetSpec, sampler: &SamplerSpec) -> Result<Self> {
         Self::compile_with(definitions, target, sampler, StepSize::Fixed)
@@ -51,7 +43,7 @@ impl Model {
         let mut faults = Faults::default();
         let log_p_y = faults.keep(context.log_density(End::State).and_then(|_| context.log_density(End::Candidate)));
         // An acceptance formula must read log p(y) itself, and not a part that only the target's routine computes.
-        let log_p_y = log_p_y.map(|node| context.compiler.graph.sealed(node));
+        let log_p_y = log_p_y.map(|node| context.compiler.graph.with_sign_as_factor(node));
         // A stand-in lets the other formulas be checked when the target is at fault.
         let log_p_y = log_p_y.unwrap_or(log_p_x);
         context.ends.iter_mut().for_each(|end| _ = end.scope.log_density.get_or_insert(log_p_x));

@@ -6,7 +6,7 @@ use super::coordinate::Coordinate;
 use super::factor::Factor;
 use super::spec::{PerVariable, TargetSpec, VariableSpec};
 use crate::error::{self, Error, Result};
-use crate::formula::{Compiler, Definitions, Formula, Law, Node, Scope, Shape};
+use crate::formula::{Compiler, Definitions, ElementName, Formula, Law, Node, Scope, Shape};
 
 const MOST_COORDINATES: usize = 1_000;
 
@@ -50,8 +50,9 @@ pub struct Context<'a> {
 }
 
 pub fn element_names(name: &str, shape: Shape) -> impl Iterator<Item = String> {
-    (1..=shape.count())
-        .map(move |position| if shape == Shape::Scalar { name.into() } else { format!("{name}[{position}]") })
+    (1..=shape.count()).map(move |position| {
+        if shape == Shape::Scalar { name.into() } else { ElementName { array: name, index: position }.to_string() }
+    })
 }
 
 impl<'a> Context<'a> {

@@ -78,6 +78,9 @@ pub struct SamplerSpec {
 }
 
 impl Rule {
+    /// The rules that a case can ask for by name.
+    pub const NAMED: [Self; 2] = [Self::Hastings, Self::Metropolis];
+
     /// As a case file has it.
     pub fn text(&self) -> &str {
         match self {

@@ -2,7 +2,7 @@
 
 use crate::case::{Case, Run};
 use crate::error::{Error, Result};
-use crate::formula::{Compiler, Definition, Formula};
+use crate::formula::{AcceptanceName, Compiler, Definition, ElementName, Formula};
 use crate::model::{PerVariable, Rule};
 use crate::numerals::count;
 
@@ -40,11 +40,12 @@ fn state(case: &Case, prime: &str) -> String {
 
 fn support(case: &Case, run: &Run) -> Vec<String> {
     let describe = |variable: &crate::model::VariableSpec| {
-        let is_own = |name: &str| name.split('[').next() == Some(&variable.name);
-        let elements: Vec<_> = run.model.coordinates.iter().filter(|coordinate| is_own(&coordinate.name)).collect();
+        let is_own = |name: &str| ElementName::parse(name).map_or(name, |element| element.array) == variable.name;
+        let elements: Vec<_> =
+            run.model.target.coordinates.iter().filter(|coordinate| is_own(&coordinate.name)).collect();
         let (low, high) = (tex(case, &variable.low), tex(case, &variable.high));
         let name = case.symbols.tex(&if variable.size.is_some() {
-            format!("{}[i]", variable.name)
+            ElementName { array: &variable.name, index: "i" }.to_string()
         } else {
             variable.name.clone()
         });
@@ -70,7 +71,7 @@ fn support(case: &Case, run: &Run) -> Vec<String> {
 /// `x = 3` or `x ∼ …` for each formula, with `prime` after the names.
 fn assignments(case: &Case, formulas: &PerVariable, prime: &str) -> Vec<String> {
     let assign = |name: String, formula: &Formula| {
-        format!("{name} {} {}", if formula.is_law() { r"\sim" } else { "=" }, tex(case, formula))
+        format!("{name} {} {}", if formula.denotes_law(&case.definitions) { r"\sim" } else { "=" }, tex(case, formula))
     };
     match formulas {
         PerVariable::Whole(formula) if case.target.variables.len() > 1 => {
@@ -108,18 +109,17 @@ pub fn acceptance(case: &Case, rule: &Rule) -> String {
                 .target
                 .variables
                 .first()
-                .filter(|_| stem == "x"))
+                .filter(|_| stem == AcceptanceName::ONLY_VARIABLE))
         };
-        match (name, name.rsplit_once('_')) {
-            ("p_new", _) => Some(format!("p({new})")),
-            ("p_old", _) => Some(format!("p({old})")),
-            ("q_forward", _) => Some(forward.clone()),
-            ("q_back", _) => Some(back.clone()),
-            (_, Some((stem, "old"))) => variable(stem).map(|variable| case.symbols.tex(&variable.name)),
-            (_, Some((stem, "new"))) => {
+        match AcceptanceName::parse(name)? {
+            AcceptanceName::TargetNew => Some(format!("p({new})")),
+            AcceptanceName::TargetOld => Some(format!("p({old})")),
+            AcceptanceName::ProposalForward => Some(forward.clone()),
+            AcceptanceName::ProposalBack => Some(back.clone()),
+            AcceptanceName::VariableOld(stem) => variable(stem).map(|variable| case.symbols.tex(&variable.name)),
+            AcceptanceName::VariableNew(stem) => {
                 variable(stem).map(|variable| format!("{{{}'}}", case.symbols.tex(&variable.name)))
             }
-            _ => None,
         }
     };
     let ratio = match rule {

@@ -2,7 +2,7 @@
 
 use mhreport::build::{Options, build};
 use mhreport::case::keys;
-use mhreport::distribution::TABLE;
+use mhreport::distribution::FAMILIES;
 use mhreport::files::{Files, Inputs};
 
 use crate::support::repository;
@@ -50,8 +50,8 @@ fn every_function_distribution_and_parameter_has_a_row() {
     for name in mhreport::formula::callable_names() {
         assert!(row(name).is_some(), "{name}");
     }
-    for (entry, parameter) in TABLE.iter().flat_map(|entry| entry.parameters.iter().map(move |each| (entry, each))) {
-        let mut names = [parameter.name].into_iter().chain(parameter.rival.map(|rival| rival.0));
+    for (entry, parameter) in FAMILIES.iter().flat_map(|entry| entry.parameters.iter().map(move |each| (entry, each))) {
+        let mut names = [parameter.name].into_iter().chain(parameter.alternative.map(|alternative| alternative.0));
         assert!(names.all(|name| row(entry.name).unwrap().contains(name)), "{} of {}", parameter.name, entry.name);
     }
 }

@@ -129,7 +129,7 @@ fn integers_arrays_and_data_mix_in_one_model() {
     let case = read_case(&format!("data = 'data.csv'\n{text}"), "group,count\n1,3\n2,10\n1,5\n2,7\n2,2\n").unwrap();
     let steps = steps_of(&case, "walk").unwrap();
     for (index, mean) in [0.75, 0.75, 0.75, 3.0, 5.0].into_iter().enumerate() {
-        assert_mean(&steps, |row| row[index], mean, &case.runs[0].model.coordinates[index].name);
+        assert_mean(&steps, |row| row[index], mean, &case.runs[0].model.target.coordinates[index].name);
     }
 }
 

@@ -57,3 +57,15 @@ fn a_formula_100_deep_can_be_set() {
         assert!(tex(&format!("{}x{}", open.repeat(100), close.repeat(100))).len() > 100);
     }
 }
+
+#[test]
+fn a_distribution_is_one_under_any_chain_of_names() {
+    let case = r#"
+        define = { wide = "normal(0, sd = 3)", guess = "wide" }
+        target = { density = "exp(-x^2 / 2)", support = { x = [-inf, inf] } }
+        run = [{ name = "walk", proposal = "wide", start = "guess", steps = 100 }]
+    "#;
+    let template = "${{ formula(of='proposal') }}$ and ${{ formula(of='start') }}$";
+    let report = crate::support::report(&[("cases/bell.toml", case), ("templates/bell.md", template)]);
+    crate::support::assert_has(&report, &[r"x' \sim", r"x \sim"]);
+}

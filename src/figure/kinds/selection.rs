@@ -7,6 +7,7 @@ use crate::analysis::{Analysis, RunAnalysis};
 use crate::error::{self, Error, Result};
 use crate::figure::model::{Grid, Panel};
 use crate::figure::{Figure, Request};
+use crate::formula::ElementName;
 use crate::numerals::count;
 
 /// More would be too small to read.
@@ -145,9 +146,7 @@ impl<'a> Selection<'a> {
 
     pub fn variable_list(&self) -> String {
         let label = |name: &&str| self.request.label.clone().unwrap_or_else(|| subject::label(name, self.analysis));
-        let array = |name: &'a str| {
-            name.strip_suffix(']')?.split_once('[').and_then(|(array, at)| Some((array, at.parse::<usize>().ok()?)))
-        };
+        let array = |name: &'a str| ElementName::parse(name).and_then(|name| Some((name.array, name.position()?)));
         let follows = |a: &&'a str, b: &&'a str| array(a).is_some_and(|(name, at)| array(b) == Some((name, at + 1)));
         listed(self.variables.chunk_by(follows).flat_map(|elements| match elements {
             [first, _, _, .., last] => vec![format!("{} to {}", label(first), label(last))],

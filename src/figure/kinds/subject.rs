@@ -8,6 +8,7 @@ use crate::exact::{LongRun, Marginal};
 use crate::figure::Request;
 use crate::figure::data::{bulk, extent, finite_part, order_statistic, peak, sorted_finite, total};
 use crate::figure::model::{Axis, Layer, Panel, Point, Scale};
+use crate::formula::ElementName;
 use crate::numerals::number_within;
 
 pub const NOT_FINITE: &str = "no draw is a finite number";
@@ -41,8 +42,10 @@ pub struct Subject<'a> {
 
 /// A variable's name on an axis.
 pub fn label(name: &str, analysis: &Analysis) -> String {
-    analysis.case.axis(name).label.unwrap_or_else(|| match name.split_once('[') {
-        Some((array, element)) => format!("{}[{element}", analysis.case.symbols.text(array)),
+    analysis.case.axis(name).label.unwrap_or_else(|| match ElementName::parse(name) {
+        Some(ElementName { array, index }) => {
+            ElementName { array: &analysis.case.symbols.text(array), index }.to_string()
+        }
         None => analysis.case.symbols.text(name),
     })
 }

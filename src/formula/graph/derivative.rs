@@ -111,7 +111,7 @@ impl Graph {
         // What was not chosen counts for nothing, even where a derivative above or below it is infinite or NaN.
         let chooses = matches!(operation, O::If | O::Least | O::Greatest | O::Binary(Binary::Min | Binary::Max));
         let (weight, term) = if chooses { (partial, adjoint) } else { (adjoint, partial) };
-        let passed = self.binary(Binary::Weigh, weight, term);
+        let passed = self.binary(Binary::MultiplyOrZero, weight, term);
         Ok(Some(if argument_shape == Shape::Scalar {
             let whole = self.repeat_to(passed, shape);
             self.reduce(O::Sum, whole)
@@ -169,7 +169,7 @@ impl Graph {
                 let rest = self.binary(Subtract, one, y);
                 self.binary(Multiply, y, rest)
             }
-            LogBonus => {
+            Log1pExpNegAbs => {
                 let (magnitude, sign) = (self.unary(Abs, x), self.unary(Sign, x));
                 let [below, opposite_sign] = [magnitude, sign].map(|node| self.unary(Negate, node));
                 let share = self.unary(Logistic, below);
@@ -186,7 +186,7 @@ impl Graph {
         Some(match (binary, which) {
             (Add, _) | (Subtract | Remainder, 0) => self.number(1.0),
             (Subtract, _) => self.number(-1.0),
-            (Multiply | Weigh, _) => other,
+            (Multiply | MultiplyOrZero, _) => other,
             (Divide, 0) => self.reciprocal(b),
             (Divide, _) => {
                 let ratio = self.binary(Divide, y, b);
@@ -199,11 +199,11 @@ impl Graph {
             (Power, 0) => {
                 let lowered = self.with_number(Subtract, b, 1.0);
                 let power = self.binary(Power, a, lowered);
-                self.binary(Weigh, b, power)
+                self.binary(MultiplyOrZero, b, power)
             }
             (Power, _) => {
                 let log = self.log(a);
-                self.binary(Weigh, y, log)
+                self.binary(MultiplyOrZero, y, log)
             }
             (Min | Max, 0) => self.binary(Equal, y, a),
             (Min | Max, _) => self.binary(Unequal, y, a),

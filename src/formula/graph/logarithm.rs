@@ -104,9 +104,9 @@ impl Graph {
                 let (linear, correction) = match self.parts(z) {
                     (O::Unary(Negate), &[opposite]) => {
                         let linear = self.binary(Max, opposite, zero);
-                        (self.unary(Negate, linear), self.unary(LogBonus, opposite))
+                        (self.unary(Negate, linear), self.unary(Log1pExpNegAbs, opposite))
                     }
-                    _ => (self.binary(Min, zero, z), self.unary(LogBonus, z)),
+                    _ => (self.binary(Min, zero, z), self.unary(Log1pExpNegAbs, z)),
                 };
                 (self.binary(Subtract, linear, correction), one)
             }
@@ -121,7 +121,7 @@ impl Graph {
             (O::Binary(Power), &[base, exponent]) => {
                 let (log_abs, sign) = self.signed_log(base);
                 let sign = if sign == one { one } else { self.binary(Power, sign, exponent) };
-                (self.binary(Weigh, exponent, log_abs), sign)
+                (self.binary(MultiplyOrZero, exponent, log_abs), sign)
             }
             // 1 - F(x) is taken from the upper tail itself, since far out F(x) rounds to 1.
             (O::Binary(Subtract), &[a, b])
@@ -204,7 +204,7 @@ impl Graph {
         let both_positive = sign_a == one && sign_b == one;
         Some(match binary {
             Multiply => (self.binary(Add, log_abs_a, log_abs_b), signs),
-            Weigh => {
+            MultiplyOrZero => {
                 let (is_zero, log_abs) = (self.is_log_of_zero(log_abs_a), self.binary(Add, log_abs_a, log_abs_b));
                 (self.select(is_zero, log_abs_a, log_abs), self.select(is_zero, one, signs))
             }

@@ -121,7 +121,7 @@ impl Graph {
 
     /// The same value, with a leading minus written as a factor of -1. Otherwise `a - node` would be simplified to a
     /// sum with the negation's argument, and would not use `node` itself.
-    pub fn sealed(&mut self, node: Node) -> Node {
+    pub fn with_sign_as_factor(&mut self, node: Node) -> Node {
         let (Operation::Unary(Unary::Negate), &[inner]) = self.parts(node) else { return node };
         let minus_one = self.number(-1.0);
         self.node(Operation::Binary(Binary::Multiply), &[inner, minus_one], self.shape(node))
@@ -164,7 +164,7 @@ impl Graph {
         match operation {
             O::Unary(Exp | Expm1 | Logistic) | O::Binary(Power) | O::Product => true,
             O::Unary(Negate | Square | Sqrt | Abs)
-            | O::Binary(Add | Subtract | Multiply | Weigh | Divide | Min | Max)
+            | O::Binary(Add | Subtract | Multiply | MultiplyOrZero | Divide | Min | Max)
             | O::If
             | O::Sum
             | O::Gather

@@ -93,7 +93,7 @@ unary_operations! { x;
     Digamma => math::digamma(x),
     Logistic => math::logistic(x),
     /// log(1 + exp(-|x|))
-    LogBonus => math::log_bonus(x),
+    Log1pExpNegAbs => math::log1p_exp_neg_abs(x),
     /// -1 below zero, otherwise 1.
     Sign => unless_nan(x, x, if x < 0.0 { -1.0 } else { 1.0 }),
     /// 1 for a number that has neither overflowed nor underflowed, otherwise 0.
@@ -114,7 +114,7 @@ binary_operations! { a, b;
     Multiply => a * b,
     Divide => a / b,
     /// A product in which a zero on the left wins, as in 0 · log 0.
-    Weigh => if a == 0.0 { 0.0 } else { a * b },
+    MultiplyOrZero => if a == 0.0 { 0.0 } else { a * b },
     Power => math::power(a, b),
     /// With the sign of b, as in R and Python.
     Remainder => { let rest = a % b; if rest != 0.0 && (rest < 0.0) != (b < 0.0) { rest + b } else { rest + 0.0 } },

@@ -55,7 +55,7 @@ fn unary_range(unary: Unary, a: Interval) -> Interval {
         Square | Abs => Interval { low: 0.0, high: ends.high },
         Sqrt => Interval::NON_NEGATIVE,
         Sin | Cos => Interval { low: -1.0, high: 1.0 },
-        IsNormal | LogBonus => Interval::UNIT,
+        IsNormal | Log1pExpNegAbs => Interval::UNIT,
         Guard(_) => Interval { low: 0.0, high: 0.0 },
         Log | Log1p | Tan | Lgamma | Digamma => Interval::ANY,
     }
@@ -66,7 +66,7 @@ fn binary_range(binary: Binary, a: Interval, b: Interval) -> Interval {
     match binary {
         Add | Min | Max | LogAddExp => Interval::around(&[binary.apply(a.low, b.low), binary.apply(a.high, b.high)]),
         Subtract => Interval::around(&[a.low - b.high, a.high - b.low]),
-        Multiply | Weigh => a.times(b),
+        Multiply | MultiplyOrZero => a.times(b),
         Divide if b.low >= 0.0 => a.times(Interval { low: 1.0 / b.high.abs(), high: 1.0 / b.low.abs() }),
         Power if a.low >= 0.0 && a.high <= 1.0 && b.low >= 0.0 => Interval::UNIT,
         Power if a.low >= 0.0 => Interval::NON_NEGATIVE,

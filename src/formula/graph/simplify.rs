@@ -47,13 +47,13 @@ impl Graph {
         let never_zero = left.low > 0.0 || left.high < 0.0;
         match (binary, self.parts(a), self.parts(b)) {
             (Add | Subtract, ..) if self.is_exactly(b, 0.0) => a,
-            (Multiply | Divide | Weigh | Power, ..) if self.is_exactly(b, 1.0) => a,
+            (Multiply | Divide | MultiplyOrZero | Power, ..) if self.is_exactly(b, 1.0) => a,
             (Add, ..) if self.is_exactly(a, 0.0) => b,
-            (Multiply | Weigh, ..) if self.is_exactly(a, 1.0) => b,
+            (Multiply | MultiplyOrZero, ..) if self.is_exactly(a, 1.0) => b,
             (Subtract, ..) if self.is_exactly(a, 0.0) => self.unary(Unary::Negate, b),
-            (Multiply | Weigh, ..) if self.is_exactly(a, -1.0) => self.unary(Unary::Negate, b),
-            (Weigh, ..) if never_zero => self.binary(Multiply, a, b),
-            (Weigh, ..) if self.is_exactly(a, 0.0) && shape == Shape::Scalar => a,
+            (Multiply | MultiplyOrZero, ..) if self.is_exactly(a, -1.0) => self.unary(Unary::Negate, b),
+            (MultiplyOrZero, ..) if never_zero => self.binary(Multiply, a, b),
+            (MultiplyOrZero, ..) if self.is_exactly(a, 0.0) && shape == Shape::Scalar => a,
             (Multiply, ..) if a == b => self.unary(Unary::Square, a),
             (Add, _, (O::Unary(Unary::Negate), &[inner])) => self.binary(Subtract, a, inner),
             (Add, (O::Unary(Unary::Negate), &[inner]), _) => self.binary(Subtract, b, inner),
@@ -100,7 +100,7 @@ impl Graph {
             // aᵇ = exp(b log a), and log a is folded once. Whole numbers are left alone, so that 2^3 stays exactly 8.
             (Power, ..) if self.value(b).is_none() && self.is_fractional_data(a) => {
                 let log = self.log(a);
-                let exponent = self.binary(Weigh, b, log);
+                let exponent = self.binary(MultiplyOrZero, b, log);
                 self.unary(Unary::Exp, exponent)
             }
             (AtLeast, ..) if left.low >= right.high && self.is_never_nan(a) && self.is_never_nan(b) => self.ones(shape),

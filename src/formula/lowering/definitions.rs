@@ -34,11 +34,13 @@ pub fn names_reached<'a>(mut waiting: Vec<&'a Formula>, definitions: &'a Definit
 }
 
 impl Formula {
-    /// Whether the formula is a call to a distribution, or the name of such a call under `[define]`.
+    /// Whether the formula is a call to a distribution, or leads to one through names under `[define]`.
     pub fn denotes_law(&self, definitions: &Definitions) -> bool {
-        match &self.tree.kind {
-            TreeKind::Name(name) => matches!(definitions.get(name), Some(Definition::Derived(inner)) if inner.is_law()),
-            _ => self.is_law(),
-        }
+        let definition = |formula: &&Self| match &formula.tree.kind {
+            TreeKind::Name(name) if let Some(Definition::Derived(named)) = definitions.get(name) => Some(named),
+            _ => None,
+        };
+        // A longer chain of names goes round in a ring.
+        std::iter::successors(Some(self), definition).take(definitions.len() + 1).any(Self::is_law_call)
     }
 }

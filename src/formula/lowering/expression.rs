@@ -100,8 +100,8 @@ impl Compiler<'_> {
         self.broadcast(&[a, b])?;
         let (log_a, log_b) = (self.logarithms.contains(&a), self.logarithms.contains(&b));
         let node = match operator {
-            Binary::Multiply if log_b => self.graph.binary(Binary::Weigh, a, b),
-            Binary::Multiply if log_a => self.graph.binary(Binary::Weigh, b, a),
+            Binary::Multiply if log_b => self.graph.binary(Binary::MultiplyOrZero, a, b),
+            Binary::Multiply if log_a => self.graph.binary(Binary::MultiplyOrZero, b, a),
             Binary::Less | Binary::AtMost | Binary::Greater | Binary::AtLeast => self.graph.compare(operator, a, b),
             _ => self.graph.binary(operator, a, b),
         };

@@ -28,7 +28,7 @@ fn check_arguments(formula: &Formula, function: Function, name: &str, arguments:
         };
         return Err(Error::new(format!("`{name}` takes {wanted} argument{plural}, not {}", arguments.len())).hint(hint));
     }
-    if function.takes_law() && !arguments[0].value.is_law() && arguments[1].value.is_law() {
+    if function.takes_law() && !arguments[0].value.is_law_call() && arguments[1].value.is_law_call() {
         return Err(Error::new(format!("`{name}` takes the distribution first")).hint(usage));
     }
     Ok(())

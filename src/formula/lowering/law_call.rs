@@ -5,7 +5,7 @@ use super::definitions::Definition;
 use super::law::Law;
 use super::scope::Scope;
 use super::unknown_names::unknown_call;
-use crate::distribution::{Distribution, Domain, Entry, Family, Parameter};
+use crate::distribution::{Distribution, Domain, Family, FamilyDefinition, Parameter};
 use crate::error::{Error, Result};
 use crate::formula::graph::{Binary, Node, Operation, Shape};
 use crate::formula::syntax::{Argument, Formula, LawName, Tree, TreeKind};
@@ -77,9 +77,15 @@ impl Compiler<'_> {
         })
     }
 
-    fn family(&mut self, formula: &Formula, entry: &Entry, arguments: &[Argument], scope: &mut Scope) -> Result<Law> {
+    fn family(
+        &mut self,
+        formula: &Formula,
+        entry: &FamilyDefinition,
+        arguments: &[Argument],
+        scope: &mut Scope,
+    ) -> Result<Law> {
         let spellings = |parameter: &Parameter| {
-            [parameter.name].into_iter().chain(parameter.rival.map(|alternative| alternative.0)).collect()
+            [parameter.name].into_iter().chain(parameter.alternative.map(|alternative| alternative.0)).collect()
         };
         let names: Vec<Vec<&str>> = entry.parameters.iter().map(spellings).collect();
         let mut nodes = Vec::new();
@@ -111,13 +117,13 @@ impl Compiler<'_> {
     fn parameter(
         &mut self,
         formula: &Formula,
-        entry: &Entry,
+        entry: &FamilyDefinition,
         parameter: &Parameter,
         argument: &Argument,
         scope: &mut Scope,
     ) -> Result<Node> {
         let name = argument.name.as_deref().unwrap_or(parameter.name);
-        if let (Some((alternative, _)), None) = (parameter.rival, &argument.name) {
+        if let (Some((alternative, _)), None) = (parameter.alternative, &argument.name) {
             let (text, own) = (&formula.text[argument.span], parameter.name);
             let error = formula.fault(
                 argument.span,
@@ -134,7 +140,7 @@ impl Compiler<'_> {
         {
             return Err(formula.fault(argument.span, parameter.domain.complaint(entry.name, name, bad)));
         }
-        match parameter.rival {
+        match parameter.alternative {
             Some((alternative, conversion)) if alternative == name => {
                 self.lower_built_in(conversion, &[(alternative, node)])
             }

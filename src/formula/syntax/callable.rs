@@ -1,7 +1,7 @@
 //! The names that a formula may call: functions and distributions.
 
 use super::tree::{Formula, Tree, TreeKind};
-use crate::distribution::{Family, TABLE};
+use crate::distribution::{FAMILIES, Family};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Function {
@@ -92,7 +92,7 @@ pub enum LawName {
 
 impl LawName {
     fn spellings() -> impl Iterator<Item = (&'static str, Self)> {
-        let families = TABLE.iter().map(|entry| (entry.name, Self::Family(entry.family)));
+        let families = FAMILIES.iter().map(|entry| (entry.name, Self::Family(entry.family)));
         families.chain([("choice", Self::Choice), ("truncated", Self::Truncated), ("mvnormal", Self::MvNormal)])
     }
 
@@ -112,13 +112,13 @@ pub fn callable_names() -> impl Iterator<Item = &'static str> {
 
 impl Formula {
     /// Whether the formula is a call to a distribution. [`Formula::denotes_law`] also knows one by its name.
-    pub fn is_law(&self) -> bool {
-        self.tree.is_law()
+    pub fn is_law_call(&self) -> bool {
+        self.tree.is_law_call()
     }
 }
 
 impl Tree {
-    pub fn is_law(&self) -> bool {
+    pub fn is_law_call(&self) -> bool {
         matches!(&self.kind, TreeKind::Call(name, _) if LawName::parse(name).is_some())
     }
 }

@@ -3,7 +3,7 @@
 use super::metropolis_hastings::{Direction, MetropolisHastings, Ratio};
 use super::step_size::{StepSize, scale_spread};
 use crate::error::{self, Error, Faults, Result};
-use crate::formula::{Assembler, Binary, Graph, Law, Node, Routine, Scope, Shape, Unary};
+use crate::formula::{AcceptanceName, Assembler, Binary, Graph, Law, Node, Routine, Scope, Shape, Unary};
 use crate::model::context::{Context, End};
 use crate::model::factor::Factor;
 use crate::model::spec::{PerVariable, Rule, SamplerSpec};
@@ -194,15 +194,15 @@ pub fn acceptance_scope(
     log_q: [Node; 2],
     mut scope: Scope,
 ) -> Scope {
-    for (name, log) in ["p_old", "p_new", "q_forward", "q_back"].into_iter().zip([log_p, log_q].concat()) {
-        scope.bind(name, context.compiler.graph.unary(Unary::Exp, log));
+    for (name, log) in AcceptanceName::DENSITIES.into_iter().zip([log_p, log_q].concat()) {
+        scope.bind(name.to_string(), context.compiler.graph.unary(Unary::Exp, log));
     }
-    for (suffix, end) in [("old", from), ("new", from.other())] {
-        for (variable, &node) in context.variables.iter().zip(&context.ends[end as usize].variables) {
-            scope.bind(format!("{}_{suffix}", variable.spec.name), node);
-            if context.variables.len() == 1 {
-                scope.bind(format!("x_{suffix}"), node);
-            }
+    let [old, new] = [from, from.other()].map(|end| &context.ends[end as usize].variables);
+    for (index, variable) in context.variables.iter().enumerate() {
+        let alias = (context.variables.len() == 1).then_some(AcceptanceName::ONLY_VARIABLE);
+        for name in [variable.spec.name.as_str()].into_iter().chain(alias) {
+            scope.bind(AcceptanceName::VariableOld(name).to_string(), old[index]);
+            scope.bind(AcceptanceName::VariableNew(name).to_string(), new[index]);
         }
     }
     scope
