@@ -1,5 +1,11 @@
 //! Numbers as a book prints them: a true minus, commas between thousands, raised exponents.
 
+/// An `f64` is right to this many significant digits, and needs this many to be told from its neighbours.
+const TRUSTED_DIGITS: i32 = 15;
+const DISTINGUISHING_DIGITS: i32 = 17;
+/// A number in prose has this many significant digits, unless there is a reason for more.
+const USUAL_DIGITS: i32 = 3;
+
 /// `digits` × 10^`exponent` written out, with as many decimals as the exponent implies.
 pub fn decimal(digits: i64, exponent: i32) -> String {
     let decimals = exponent.min(0).unsigned_abs() as usize;
@@ -40,6 +46,9 @@ pub fn rounded(value: f64, digits: i32) -> f64 {
 
 /// `digits` × 10^`exponent` with no zeros after its last decimal, in scientific form if that is much shorter.
 pub fn compact(mut digits: i64, mut exponent: i32) -> String {
+    /// As in 1,000,000 and 0.00001.
+    const MOST_TRAILING_ZEROS: i32 = 6;
+    const MOST_LEADING_ZEROS: i32 = 5;
     if digits == 0 {
         return "0".into();
     }
@@ -48,7 +57,7 @@ pub fn compact(mut digits: i64, mut exponent: i32) -> String {
         exponent += 1;
     }
     let places = digits.unsigned_abs().ilog10() as i32;
-    if exponent <= 6 && exponent + places >= -5 {
+    if exponent <= MOST_TRAILING_ZEROS && exponent + places >= -MOST_LEADING_ZEROS {
         decimal(digits, exponent)
     } else {
         format!("{}×{}", decimal(digits, -places), power_of_ten(exponent + places))
@@ -57,7 +66,8 @@ pub fn compact(mut digits: i64, mut exponent: i32) -> String {
 
 /// A number to three significant digits of `scale`, or of itself if it is smaller.
 pub fn number_within(value: f64, scale: f64) -> String {
-    significant(value, 3 + if scale > 0.0 { (magnitude(value) - magnitude(scale)).clamp(0, 13) } else { 0 })
+    let extra = if scale > 0.0 { magnitude(value) - magnitude(scale) } else { 0 };
+    significant(value, (USUAL_DIGITS + extra).clamp(USUAL_DIGITS, DISTINGUISHING_DIGITS - 1))
 }
 
 /// A number to three significant digits.
@@ -77,9 +87,14 @@ pub fn significant(value: f64, digits: i32) -> String {
 
 /// A number rounded to a multiple of 10^`place`, with its zeros down to that place.
 pub fn to_place(value: f64, place: i32) -> String {
+    /// Beyond these places there are too many zeros to count, and the scientific form takes over.
+    const WRITTEN_OUT: std::ops::RangeInclusive<i32> = -15..=9;
     let digits = magnitude(value) + 1 - place;
-    if !value.is_finite() || digits > 17 || !(-15..=9).contains(&place) {
-        return significant(if digits > 0 || !value.is_finite() { value } else { 0.0 }, digits.clamp(1, 15));
+    if !value.is_finite() || digits > DISTINGUISHING_DIGITS || !WRITTEN_OUT.contains(&place) {
+        return significant(
+            if digits > 0 || !value.is_finite() { value } else { 0.0 },
+            digits.clamp(1, TRUSTED_DIGITS),
+        );
     }
     let whole = match place {
         ..=0 => format!("{value:.*}", -place as usize).replace('.', "").parse().unwrap_or(0),
@@ -99,7 +114,7 @@ pub fn padded(value: f64, digits: i32) -> String {
 }
 
 /// A number to the last place, down to 10^`finest`, at which all that its `error` allows rounds alike.
-pub fn held(value: f64, error: f64, finest: i32) -> String {
+pub fn within_error(value: f64, error: f64, finest: i32) -> String {
     let coarsest = finest.max(magnitude(if value == 0.0 { 2.0 * error } else { value }) + i32::from(value == 0.0));
     match (finest..=coarsest).find(|&place| to_place(value - error, place) == to_place(value + error, place)) {
         Some(place) if value == 0.0 && place == finest => "0".into(),
@@ -113,12 +128,14 @@ pub fn held(value: f64, error: f64, finest: i32) -> String {
 }
 
 /// A count that may be off by `error`, such as "57" or "about 43,000".
-pub fn held_count(value: f64, error: f64) -> String {
-    match held(value, error, if error < 0.5 { 0 } else { (magnitude(value) - 2).max(0) }) {
+pub fn count_within_error(value: f64, error: f64) -> String {
+    match within_error(value, error, if error < 0.5 { 0 } else { (magnitude(value) - 2).max(0) }) {
         text if error < 0.5 || text.starts_with("about") => text,
         text => format!("about {text}"),
     }
 }
+
+pub use count_within_error as held_count;
 
 pub fn count(value: usize) -> String {
     decimal(value as i64, 0)
@@ -148,14 +165,14 @@ mod tests {
 
     #[test]
     fn only_the_digits_that_hold_are_written() {
-        assert_eq!(held(0.496_855, 1e-6, -4), "0.4969");
-        assert_eq!(held(0.429_54, 2e-5, -4), "0.430");
-        assert_eq!(held(0.496_855, 6e-4, -4), "0.50");
-        assert_eq!(held(12_210.0, 30.0, 2), "12,200");
-        assert_eq!(held(0.9543, 0.001, -3), "about 0.95");
-        assert_eq!(held(27.0, 9.0, 0), "about 30");
-        assert_eq!(held(0.0, 0.003, -4), "0.00");
-        assert_eq!(held(1_000_000.000_123, 1e-9, -6), "1,000,000.000123");
+        assert_eq!(within_error(0.496_855, 1e-6, -4), "0.4969");
+        assert_eq!(within_error(0.429_54, 2e-5, -4), "0.430");
+        assert_eq!(within_error(0.496_855, 6e-4, -4), "0.50");
+        assert_eq!(within_error(12_210.0, 30.0, 2), "12,200");
+        assert_eq!(within_error(0.9543, 0.001, -3), "about 0.95");
+        assert_eq!(within_error(27.0, 9.0, 0), "about 30");
+        assert_eq!(within_error(0.0, 0.003, -4), "0.00");
+        assert_eq!(within_error(1_000_000.000_123, 1e-9, -6), "1,000,000.000123");
     }
 
     #[test]

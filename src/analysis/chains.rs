@@ -2,11 +2,13 @@
 
 use rayon::prelude::*;
 
-use super::Advance;
 use crate::case::{Case, Run};
 use crate::error::Result;
 use crate::model::Decision;
 use crate::sampler::Chain;
+
+/// Told each further share of the work that is done. The shares add up to 1.
+pub type Advance<'a> = &'a (dyn Fn(f64) + Sync);
 
 /// What one run drew.
 pub struct Sample {

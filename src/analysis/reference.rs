@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use super::chains::Sample;
+use super::run::RunAnalysis;
 use super::sweep::SweepAnalysis;
-use super::{Analysis, RunAnalysis};
 use crate::case::Case;
 use crate::error::{self, Known, Result};
 use crate::exact::{BurnInCurve, Kernel, Precision, Target};
@@ -63,17 +63,18 @@ impl References {
     }
 
     /// Those that an analysis was made with.
-    pub fn of(analysis: &Analysis) -> Self {
+    pub fn of(runs: &[RunAnalysis], sweeps: &[SweepAnalysis]) -> Self {
         let reference = |run: &RunAnalysis| Reference {
             target: run.target.clone(),
             kernel: run.kernel.clone(),
             burn_in_curve: run.burn_in_curve.clone(),
         };
-        Self { runs: analysis.runs.iter().map(reference).collect(), sweeps: analysis.sweeps.clone() }
+        Self { runs: runs.iter().map(reference).collect(), sweeps: sweeps.to_vec() }
     }
 
     /// Drops all that was worked out from a target in which some chain found mass that quadrature missed.
     pub fn withdraw_if_missed(&mut self, case: &Case, samples: &[Sample]) {
+        // Each chain that is checked costs up to a thousand evaluations of the target.
         const MOST_CHAINS: usize = 16;
         let missed = (&case.runs, samples, &self.runs).into_par_iter().filter(|(run, sample, reference)| {
             (0..run.chains.min(MOST_CHAINS)).any(|chain| {

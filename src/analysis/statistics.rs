@@ -4,7 +4,8 @@ use rayon::prelude::*;
 
 use super::chains::Sample;
 use super::reference::Reference;
-use super::{Quantity, RunAnalysis, verdict};
+use super::run::{Quantity, RunAnalysis};
+use super::verdict;
 use crate::case::{BurnIn, Run, Verdict};
 use crate::diagnostics;
 use crate::error::Known;

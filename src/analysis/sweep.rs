@@ -4,17 +4,33 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::RunAnalysis;
+use super::run::{RunAnalysis, has_wrong_law};
 use crate::case::{Case, Sweep};
 use crate::error::Known;
-use crate::exact::{Estimate, Kernel, LongRun, Precision, Target};
+use crate::exact::{Estimate, Kernel, Precision, Target};
 use crate::math::{exp, ln, square};
 
 /// Enough for a curve to be within about 1% of its limit.
 const CELLS: usize = 48;
-/// A curve has at least this many stretches, and on a log scale four to a decade.
+/// Positive values are spaced by their logarithms if the largest is this many times the smallest: nearly a decade.
+const LEAST_LOGARITHMIC_RATIO: f64 = 8.0;
+/// A curve has at least this many stretches between its points.
 const FEWEST_STRETCHES: f64 = 10.0;
+/// On a log scale, a stretch may span a factor of e^0.61 = 1.84. That is a little more than a quarter of a decade,
+/// ln(10) / 4 = 0.576, so four stretches are enough between two values that are a decade apart.
 const WIDEST_LOG_STRETCH: f64 = 0.61;
+/// Each point costs a kernel, so a sweep over very many decades has wider stretches, of one part in this many.
+const MOST_LOG_STRETCHES: f64 = 60.0;
+
+/// The search for the best value starts from the bracket between the neighbours of the curve's lowest point. Its first
+/// parabola reaches this share of the bracket to each side.
+const FIRST_REACH: f64 = 0.125;
+/// Once a vertex falls within its parabola's points, the next parabola is this many times narrower.
+const NARROWING: f64 = 3.0;
+/// The search ends when the vertex's error is under this share of the bracket.
+const TOLERANCE: f64 = 0.003;
+/// Each parabola costs three kernels.
+const MOST_PARABOLAS: usize = 6;
 
 #[derive(Clone)]
 pub struct SweepAnalysis {
@@ -44,7 +60,7 @@ pub struct Best {
 }
 
 /// Solves a sweep's kernel at any value.
-struct Solver<'a> {
+struct SweepSolver<'a> {
     case: &'a Case,
     sweep: &'a Sweep,
     target: &'a Target,
@@ -57,8 +73,8 @@ impl SweepAnalysis {
         let (targets, kernels) = (&targets[sweep.runs.clone()], &kernels[sweep.runs.clone()]);
         let (least, most) =
             sweep.values.iter().fold((f64::MAX, f64::MIN), |(a, b), &value| (a.min(value), b.max(value)));
-        let is_logarithmic = least > 0.0 && most >= 8.0 * least;
-        let solver = Solver { case, sweep, target: &targets[0], is_logarithmic };
+        let is_logarithmic = least > 0.0 && most >= LEAST_LOGARITHMIC_RATIO * least;
+        let solver = SweepSolver { case, sweep, target: &targets[0], is_logarithmic };
         let curve = solver
             .curve(sweep.values.iter().zip(kernels).filter_map(|(&value, kernel)| point(value, kernel)).collect());
         let best = if let Some(reason) =
@@ -67,7 +83,7 @@ impl SweepAnalysis {
             Err(reason)
         } else if targets.iter().any(|target| !Arc::ptr_eq(target, &targets[0])) {
             Err("the swept constant changes the target, so its values are not rivals".into())
-        } else if kernels.iter().any(|kernel| matches!(kernel.long_run, LongRun::Wrong(_))) {
+        } else if kernels.iter().any(|kernel| has_wrong_law(kernel)) {
             Err("the sampler has the wrong law, so no value is best".into())
         } else {
             solver.best(&curve)
@@ -90,7 +106,7 @@ fn point(value: f64, kernel: &Kernel) -> Option<CurvePoint> {
     Some(CurvePoint { value, acceptance_rate: kernel.acceptance_rate.as_ref().ok()?.value, iat_bulk })
 }
 
-impl Solver<'_> {
+impl SweepSolver<'_> {
     fn position(&self, value: f64) -> f64 {
         if self.is_logarithmic { ln(value) } else { value }
     }
@@ -120,7 +136,11 @@ impl Solver<'_> {
         points.dedup_by_key(|point| point.value);
         let positions: Vec<f64> = points.iter().map(|point| self.position(point.value)).collect();
         let [first, .., last] = positions[..] else { return points };
-        let widest = if self.is_logarithmic { WIDEST_LOG_STRETCH.max((last - first) / 60.0) } else { f64::INFINITY };
+        let widest = if self.is_logarithmic {
+            WIDEST_LOG_STRETCH.max((last - first) / MOST_LOG_STRETCHES)
+        } else {
+            f64::INFINITY
+        };
         let widest = widest.min((last - first) / FEWEST_STRETCHES);
         let between = positions.array_windows().flat_map(|&[low, high]| {
             let stretches = ((high - low) / widest).ceil();
@@ -131,7 +151,8 @@ impl Solver<'_> {
         points
     }
 
-    /// Fits parabolas to log `iat_bulk` around the curve's lowest point. The error is how far the vertex still moves.
+    /// Successive parabolic interpolation: fits a parabola to log `iat_bulk` at three points around the lowest so far,
+    /// moves to its vertex, and repeats with points closer together. The error is how far the vertex still moves.
     fn best(&self, curve: &[CurvePoint]) -> Known<Best> {
         const UNSETTLED: &str = "the search for the best value did not settle";
         let height = |point: &CurvePoint| point.iat_bulk.map_or(f64::INFINITY, ln);
@@ -142,8 +163,8 @@ impl Solver<'_> {
         let place = |point: CurvePoint| [self.position(point.value), height(&point)];
         let [low, high] = [before, after].map(|point| self.position(point.value));
         let mut centre = vertex([before, middle, after].map(place)).ok_or(UNSETTLED)?;
-        let mut reach = (high - low) / 8.0;
-        for _ in 0..6 {
+        let mut reach = FIRST_REACH * (high - low);
+        for _ in 0..MOST_PARABOLAS {
             let near: Option<Vec<_>> =
                 [centre - reach, centre, centre + reach].par_iter().map(|&at| self.sketch(at)).collect();
             let Some(&[before, middle, after]) = near.as_deref() else { break };
@@ -152,9 +173,8 @@ impl Solver<'_> {
                 break;
             };
             let moved = (next - centre).abs();
-            // A parabola's error goes as the square of its span, and the last one spanned at least three times as much.
-            let error = moved * (0.125 + 0.5 * moved / reach) + 0.02 * reach;
-            if error < 0.003 * (high - low) {
+            let error = vertex_error(moved, reach);
+            if error < TOLERANCE * (high - low) {
                 let kernel = self.kernel(self.value(next), Precision::Checked).ok_or(UNSETTLED)?;
                 let slope = (after.acceptance_rate - before.acceptance_rate).abs() / (2.0 * reach);
                 return Ok(Best {
@@ -163,10 +183,21 @@ impl Solver<'_> {
                     iat_bulk: kernel.iat_bulk?,
                 });
             }
-            (centre, reach) = (next, if moved < reach { reach / 3.0 } else { reach });
+            (centre, reach) = (next, if moved < reach { reach / NARROWING } else { reach });
         }
         Err(UNSETTLED.into())
     }
+}
+
+/// How far off a vertex may be, given how far it `moved` from the middle of three points that are `reach` apart.
+fn vertex_error(moved: f64, reach: f64) -> f64 {
+    /// A parabola's error goes as the square of its span. If the last one spanned three times as much, it was off by
+    /// nine times this one's error, and the vertex moved by the other eight.
+    const OF_MOVE: f64 = 1.0 / (NARROWING * NARROWING - 1.0);
+    /// Margins that are chosen, not derived: for a vertex far off centre, and for one that happens not to move.
+    const OFF_CENTRE: f64 = 0.5;
+    const OF_REACH: f64 = 0.02;
+    moved * (OF_MOVE + OFF_CENTRE * moved / reach) + OF_REACH * reach
 }
 
 /// The lowest point of the parabola through three points, if it has one.

@@ -1,6 +1,6 @@
 //! The verdict on a run, with one sentence of why. `docs/exact-answers.md` gives the rule and its calibration.
 
-use super::{Quantity, RunAnalysis};
+use super::run::{Quantity, RunAnalysis};
 use crate::case::Verdict;
 use crate::exact::{Kernel, LongRun};
 use crate::numerals::{count, number, number_within};

@@ -1,13 +1,51 @@
 //! The variables that templates see: the results, with runs and sweeps keyed by name.
 
-use serde_json::{Map, Value, json};
+use indexmap::IndexMap;
+use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::tables;
 use crate::analysis::Analysis;
+use crate::analysis::results::{CaseResults, RunResults, SweepResults};
 use crate::formula::{Definition, names_reached};
 
-pub fn chapter(analysis: &Analysis, results: &Value) -> tera::Value {
-    let mut context = keyed(results);
+/// A case's results as a template sees them.
+#[derive(Serialize)]
+struct CaseContext<'a> {
+    case: &'a str,
+    title: &'a str,
+    seed: u64,
+    data: Option<&'a str>,
+    constants: &'a IndexMap<String, Option<f64>>,
+    runs: IndexMap<&'a str, &'a RunResults>,
+    sweeps: IndexMap<&'a str, &'a SweepResults>,
+}
+
+#[derive(Serialize)]
+struct ChapterContext<'a> {
+    #[serde(flatten)]
+    results: CaseContext<'a>,
+    definitions: DefinedNames<'a>,
+    /// The names of the target's variables.
+    variables: Vec<&'a str>,
+}
+
+/// The names under `[constants]` and `[define]`, by whether the target uses them.
+#[derive(Serialize)]
+struct DefinedNames<'a> {
+    target: Vec<&'a str>,
+    other: Vec<&'a str>,
+}
+
+impl<'a> CaseContext<'a> {
+    fn new(CaseResults { case, title, seed, data, constants, runs, sweeps }: &'a CaseResults) -> Self {
+        let runs = runs.iter().map(|run| (run.name.as_str(), run)).collect();
+        let sweeps = sweeps.iter().map(|sweep| (sweep.name.as_str(), sweep)).collect();
+        Self { case, title, seed: *seed, data: data.as_deref(), constants, runs, sweeps }
+    }
+}
+
+pub fn chapter(analysis: &Analysis, _results: &Value) -> tera::Value {
     let case = &analysis.case;
     let is_always_swept =
         |name: &str| case.runs.iter().all(|run| run.parameter.as_ref().is_some_and(|swept| swept.0 == name));
@@ -18,41 +56,33 @@ pub fn chapter(analysis: &Analysis, results: &Value) -> tera::Value {
     let in_target = names_reached(case.target.formulas(), &case.definitions);
     let (target, other): (Vec<&str>, _) =
         written.map(|(name, _)| name.as_str()).partition(|name| in_target.contains(name));
-    context["definitions"] = json!({ "target": target, "other": other });
-    context["variables"] = analysis.runs[0].variables().iter().map(|variable| variable.name.as_str()).collect();
-    tera::Value::from_serializable(&with_whole_numbers(context))
+    to_tera(ChapterContext {
+        results: CaseContext::new(&analysis.results),
+        definitions: DefinedNames { target, other },
+        variables: analysis.runs[0].variables().iter().map(|variable| variable.name.as_str()).collect(),
+    })
 }
 
 pub fn front(results: &[Value]) -> tera::Value {
-    let cases: Map<String, Value> = results.iter().map(|one| (text(&one["case"]).into(), keyed(one))).collect();
-    let cases = tera::Value::from_serializable(&with_whole_numbers(cases.into()));
+    let results = &Vec::from_iter(results.iter().map(|one| CaseResults::from_json(one).expect("a build wrote them")));
+    let cases: IndexMap<&str, CaseContext> =
+        results.iter().map(|one| (one.case.as_str(), CaseContext::new(one))).collect();
     let summary = tera::Value::safe_string(&tables::summary(results));
-    tera::Map::from_iter([("cases".into(), cases), ("summary".into(), summary)]).into()
+    tera::Map::from_iter([("cases".into(), to_tera(cases)), ("summary".into(), summary)]).into()
 }
 
-/// A string in the results.
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-/// The items of a list in the results.
-pub fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-fn keyed(results: &Value) -> Value {
-    let mut context = results.clone();
-    for list in ["runs", "sweeps"] {
-        context[list] = items(&results[list]).iter().map(|item| (text(&item["name"]), item.clone())).collect();
-    }
-    context
+/// A value for a template, in which a number that is not finite is none.
+pub fn to_tera(value: impl Serialize) -> tera::Value {
+    tera::Value::from_serializable(&with_whole_numbers(json!(value)))
 }
 
 /// Makes 10.0 an integer, so that it prints as 10 and can be a count.
 pub fn with_whole_numbers(value: Value) -> Value {
+    /// Below this, an `f64` holds every whole number.
+    const EXACT_BELOW: f64 = 1e15;
     match value {
         Value::Object(fields) => fields.into_iter().map(|(key, field)| (key, with_whole_numbers(field))).collect(),
         Value::Array(items) => items.into_iter().map(with_whole_numbers).collect(),
-        _ => value.as_f64().filter(|x| x.fract() == 0.0 && x.abs() < 1e15).map_or(value, |x| json!(x as i64)),
+        _ => value.as_f64().filter(|x| x.fract() == 0.0 && x.abs() < EXACT_BELOW).map_or(value, |x| json!(x as i64)),
     }
 }

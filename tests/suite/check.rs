@@ -2,7 +2,13 @@
 
 use std::fs;
 
-use crate::support::{SMALL_CASE, assert_has, assert_same_files, built_project, put, run, snapshot};
+use mhreport::analysis::Analysis;
+use mhreport::analysis::results::{CaseResults, Uncertainty};
+use serde_json::Value;
+
+use crate::support::{
+    SMALL_CASE, assert_has, assert_same_files, built_project, put, read_case, repository, run, snapshot,
+};
 
 #[test]
 fn changed_missing_and_stale_files_are_listed_and_left_alone() {
@@ -137,5 +143,36 @@ fn a_folder_that_is_no_build_is_refused_with_advice_that_works() {
     put(project.path(), "thesis/one.tex", "");
     for folder in ["cases", "thesis", "."] {
         assert_has(&run(project.path(), &format!("check --against {folder}"), 2), &["cannot compare", "leave it out"]);
+    }
+}
+
+#[test]
+fn results_of_the_first_format_are_read_whole() {
+    let text = fs::read_to_string(repository().join("tests/fixtures/format1/output/mass/results.json")).unwrap();
+    let results = CaseResults::from_json(&serde_json::from_str(&text).unwrap()).unwrap();
+    let run = &results.runs[0];
+    assert_eq!(run.variables["mu"].descriptives.mean.error, Some(Uncertainty::MonteCarlo(0.028_626_67)));
+    assert_eq!(run.exact.acceptance_rate.error, Some(Uncertainty::Numerical(2.4e-6)));
+    assert_eq!(format!("{:#}\n", results.to_json()), text);
+}
+
+#[test]
+fn stored_results_give_back_every_reading() {
+    let heavy_tails = r#"
+        target = { density = "1 / (1 + x^2)", support.x = [-inf, inf] }
+        run = [{ name = "a_b", proposal = "normal(x, sd = h)", start = 0, steps = 200, burn_in = "auto", sweep.h = [1, 2] }]"#;
+    let plane = r#"
+        target = { log_density = "-sum(x^2)", support.x = [-inf, inf], size.x = 2 }
+        run = [{ name = "walk", proposal = "normal(x, sd = 1)", start = 0, steps = 200, expect = "on_target" }]"#;
+    for case in [heavy_tails, plane] {
+        let results = Analysis::new(read_case(case, "").unwrap(), &|_| {}).unwrap().results;
+        let json = results.to_json();
+        assert_eq!(CaseResults::from_json(&json).unwrap(), results);
+
+        // A reading's path leads to its value. The point in a quantile's name is no step of the path.
+        for (path, reading) in results.runs[0].clone().into_readings().iter().filter(|(_, one)| !one.is_absent()) {
+            let pointer = format!("/runs/0/{}", path.replace('.', "/").replace("2/5", "2.5").replace("97/5", "97.5"));
+            assert_eq!(json.pointer(&pointer), Some(&Value::from(reading.number())), "{path}");
+        }
     }
 }

@@ -151,3 +151,20 @@ fn a_figures_words_claim_only_what_it_shows() {
         &["as contours"],
     );
 }
+
+#[test]
+fn an_arrays_name_stands_for_its_elements_in_tables_and_figures_alike() {
+    let case = case_text(
+        "log_density = '-sum(x^2) - y^2'\nsupport = { x = [-inf, inf], y = [-inf, inf] }\nsize.x = 2",
+        "proposal = { x = 'normal(x, sd = 1)', y = 'normal(y, sd = 1)' }\nstart = { x = 0, y = 0 }\nsteps = 200",
+    );
+    let page = |choice: &str| {
+        let kinds = ["results", "comparison", "variables", "diagnostics", "efficiency", "correlations"];
+        let tables = kinds.map(|kind| format!("{{{{ table(kind='{kind}', {choice}) }}}}")).concat();
+        let template = format!("{tables}{{{{ figure(kind='trace', name='trace', {choice}) }}}}");
+        report(&[("cases/a.toml", &case), ("templates/a.md", &template)])
+    };
+    let by_array = page("variable='x'");
+    assert_eq!(by_array, page("variables=['x[1]', 'x[2]']"));
+    assert!(by_array.contains("| $x_{2}$ |") && !by_array.contains("$y$"), "{by_array}");
+}

@@ -3,24 +3,24 @@
 use indexmap::{IndexMap, IndexSet};
 
 use crate::document::escape;
-use crate::report::lookup::Cell;
+use crate::report::lookup::Printed;
 use crate::words::capitalised;
 
 struct Column {
     heading: String,
     is_numeric: bool,
-    cells: Vec<Cell>,
+    cells: Vec<Printed>,
 }
 
 /// A table with one line for each of `rows`, built a column at a time.
-pub struct Table<'a, Row> {
+pub struct MarkdownTable<'a, Row> {
     rows: &'a [Row],
     columns: Vec<Column>,
     /// The names of the columns that are missing, by the reason.
     omissions: IndexMap<String, IndexSet<String>>,
 }
 
-impl<'a, Row> Table<'a, Row> {
+impl<'a, Row> MarkdownTable<'a, Row> {
     pub fn new(rows: &'a [Row]) -> Self {
         Self { rows, columns: Vec::new(), omissions: IndexMap::new() }
     }
@@ -32,7 +32,7 @@ impl<'a, Row> Table<'a, Row> {
             self.columns.push(Column {
                 heading: heading.into(),
                 is_numeric: false,
-                cells: texts.into_iter().map(Cell::from).collect(),
+                cells: texts.into_iter().map(Printed::from).collect(),
             });
         }
         self
@@ -44,18 +44,18 @@ impl<'a, Row> Table<'a, Row> {
         let name = |row| {
             Some(cell(row)).filter(|name| std::mem::replace(&mut above, name.clone()) != *name).unwrap_or_default()
         };
-        let cells = self.rows.iter().map(name).map(Cell::from).collect();
+        let cells = self.rows.iter().map(name).map(Printed::from).collect();
         self.columns.push(Column { heading: heading.into(), is_numeric: false, cells });
         self
     }
 
     /// A column of numbers. If it has none, its reasons stand for it.
-    pub fn numbers(self, heading: &str, cell: impl Fn(&Row) -> Cell) -> Self {
+    pub fn numbers(self, heading: &str, cell: impl Fn(&Row) -> Printed) -> Self {
         self.add_numbers(heading, heading, cell)
     }
 
     /// A column such as "exact", which belongs to the one before it.
-    pub fn beside(self, heading: &str, cell: impl Fn(&Row) -> Cell) -> Self {
+    pub fn beside(self, heading: &str, cell: impl Fn(&Row) -> Printed) -> Self {
         match self.columns.last().filter(|before| before.is_numeric) {
             Some(before) => {
                 let name = format!("{heading} {}", before.heading);
@@ -65,8 +65,8 @@ impl<'a, Row> Table<'a, Row> {
         }
     }
 
-    fn add_numbers(mut self, heading: &str, name: &str, cell: impl Fn(&Row) -> Cell) -> Self {
-        let cells: Vec<Cell> = self.rows.iter().map(cell).collect();
+    fn add_numbers(mut self, heading: &str, name: &str, cell: impl Fn(&Row) -> Printed) -> Self {
+        let cells: Vec<Printed> = self.rows.iter().map(cell).collect();
         if cells.iter().any(|cell| cell.text.is_some()) {
             self.columns.push(Column { heading: heading.into(), is_numeric: true, cells });
         } else {
@@ -85,7 +85,7 @@ impl<'a, Row> Table<'a, Row> {
             &line(self.columns.iter().map(|column| if column.is_numeric { "---:" } else { "---" }.into()).collect());
         for row in 0..self.rows.len() {
             let write = |column: &Column| {
-                let Cell { text, note } = column.cells[row].clone();
+                let Printed { text, note } = column.cells[row].clone();
                 let mark = note.as_ref().map(|note| mark(notes.insert_full(note.clone()).0));
                 text.unwrap_or_else(|| if note.is_some() { "–" } else { "" }.into()) + &mark.unwrap_or_default()
             };

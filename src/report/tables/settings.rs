@@ -1,22 +1,22 @@
 //! The table of each run's sampler and length.
 
+use super::chosen::{Chosen, Row};
 use super::labels::{code, label, sweep_name};
-use super::layout::Table;
-use super::{Chosen, Row};
+use super::layout::MarkdownTable;
 use crate::error::Result;
 use crate::model::Rule;
 use crate::numerals::count;
-use crate::report::lookup::Cell;
+use crate::report::lookup::Printed;
 use crate::report::typeset;
 
 pub fn settings(chosen: &Chosen) -> Result<String> {
-    let case = &chosen.scope.analysis.case;
+    let case = &chosen.analysis.case;
     // A sweep's runs share their settings, so one line stands for them all.
     let blocks: Vec<&[Row]> =
         chosen.runs.chunk_by(|a, b| std::sync::Arc::ptr_eq(&a.analysis.run.sampler, &b.analysis.run.sampler)).collect();
     let name = |rows: &&[Row]| match rows {
-        [row] => label(row.record, &case.symbols),
-        _ => code(sweep_name(rows[0].record)),
+        [row] => label(row.results, &case.symbols),
+        _ => code(sweep_name(rows[0].results)),
     };
     let lines = |parts: Vec<String>| parts.iter().map(|part| format!("${part}$")).collect::<Vec<_>>().join("<br>");
     let rule = |rows: &&[Row]| {
@@ -35,12 +35,12 @@ pub fn settings(chosen: &Chosen) -> Result<String> {
     let burn_in = |rows: &&[Row]| {
         let lengths = || rows.iter().map(|row| row.analysis.burn_in);
         let [least, most] = [lengths().min(), lengths().max()].map(|length| count(length.unwrap_or(0)));
-        let note = rows.iter().find_map(|row| Some((row, row.record["notes"]["burn_in"].as_str()?.to_owned())));
+        let note = rows.iter().find_map(|row| Some((row, row.results.burn_in_note.clone()?)));
         let note =
             note.map(|(row, note)| if least == most { note } else { format!("in {}, {note}", row.analysis.run.name) });
-        Cell { text: Some(if least == most { least } else { format!("{least} to {most}") }), note }
+        Printed { text: Some(if least == most { least } else { format!("{least} to {most}") }), note }
     };
-    let table = Table::new(&blocks)
+    let table = MarkdownTable::new(&blocks)
         .words("run", name)
         .words("proposal", |rows| lines(typeset::proposals(case, &rows[0].analysis.run)))
         .words("rule", rule)

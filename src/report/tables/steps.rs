@@ -1,25 +1,26 @@
 //! The table of a chain's first steps, with enough digits to check them by hand.
 
-use super::Chosen;
-use super::layout::Table;
+use super::chosen::Chosen;
+use super::layout::MarkdownTable;
 use crate::analysis::Step;
 use crate::error::{Error, Result};
 use crate::math::exp;
 use crate::numerals::{count, magnitude, padded, significant, to_place, with_own_digits};
-use crate::report::lookup::Cell;
+use crate::report::lookup::Printed;
 
 pub fn steps(chosen: &Chosen) -> Result<String> {
+    const USUAL_STEPS: usize = 8;
     const MOST_LINES: usize = 1_000;
     const MOST_COORDINATES: usize = 4;
     let analysis = chosen.only_run()?.analysis;
-    let (first, updates) = (chosen.first.unwrap_or(8), analysis.run.model.moves.len());
+    let (first, updates) = (chosen.first_steps.unwrap_or(USUAL_STEPS), analysis.run.model.moves.len());
     if first == 0 || first.saturating_mul(updates) > MOST_LINES {
         return Err(Error::new(format!(
             "`first` is {first}, but a table of steps has 1 to {} lines",
             count(MOST_LINES)
         )));
     }
-    let steps = chosen.scope.analysis.first_steps(&analysis.run, 0, first)?;
+    let steps = chosen.analysis.first_steps(&analysis.run, 0, first)?;
     let variables = analysis.variables();
     // Five digits of the chain's range let a reader reproduce the ratio.
     let place = |index: usize| match &variables[index].summary.sd {
@@ -39,7 +40,7 @@ pub fn steps(chosen: &Chosen) -> Result<String> {
         let mut numbers: Vec<String> =
             shown.iter().copied().take(MOST_COORDINATES).map(|index| coordinate(index, point[index])).collect();
         numbers.extend((shown.len() > MOST_COORDINATES).then(|| "…".into()));
-        Cell::from(if shown.len() > 1 { format!("({})", numbers.join(", ")) } else { numbers.concat() })
+        Printed::from(if shown.len() > 1 { format!("({})", numbers.join(", ")) } else { numbers.concat() })
     };
     let updated = |step: &Step| {
         if updates > 1 { chosen.symbol(&variables[step.coordinates[0]].name) } else { String::new() }
@@ -49,7 +50,7 @@ pub fn steps(chosen: &Chosen) -> Result<String> {
         0.0 if step.decision.log_ratio.is_finite() => "almost 0".into(),
         ratio => significant(ratio, 3),
     };
-    let table = Table::new(&steps)
+    let table = MarkdownTable::new(&steps)
         .groups("step", |step| step.number.to_string())
         .words("update", updated)
         .numbers("state", |step| point(step, &step.state))

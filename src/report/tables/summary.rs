@@ -1,33 +1,32 @@
 //! The table of every run in the report.
 
-use serde_json::Value;
-
 use super::labels::{label, verdict};
-use super::layout::Table;
+use super::layout::MarkdownTable;
+use crate::analysis::results::{CaseResults, Reading, RunResults};
 use crate::document::anchor;
 use crate::formula::Symbols;
-use crate::report::context::{items, text};
-use crate::report::lookup::cell;
+use crate::report::lookup::{Printed, printed};
 
-pub fn summary(results: &[Value]) -> String {
-    let chapter = |(number, case): (usize, &Value)| format!("[{number}](#{})", anchor(number, text(&case["title"])));
-    let rows = (1..).zip(results).flat_map(|case| items(&case.1["runs"]).iter().map(move |run| (chapter(case), run)));
-    let rows: Vec<(String, &Value)> = rows.collect();
-    let least_size = |run: &Value| {
-        let size = |name: &&String| run["variables"][name]["ess_bulk"].as_f64().unwrap_or(0.0);
-        let names = run["target"]["variables"].as_object().into_iter().flat_map(serde_json::Map::keys);
-        names
-            .min_by(|a, b| size(a).total_cmp(&size(b)))
-            .map(|name| cell(run, &["variables", name, "ess_bulk"]))
-            .unwrap_or_default()
-    };
-    Table::new(&rows)
-        .groups("chapter", |row| row.0.clone())
-        .words("run", |row| label(row.1, &Symbols::default()))
-        .numbers("draws", |row| cell(row.1, &["draws"]))
-        .numbers("acceptance rate", |row| cell(row.1, &["acceptance_rate"]))
-        .beside("exact", |row| cell(row.1, &["exact", "acceptance_rate"]))
-        .numbers("bulk ESS", |row| least_size(row.1))
-        .words("verdict", |row| verdict(row.1))
+pub fn summary(cases: &[CaseResults]) -> String {
+    let mut rows: Vec<(String, &RunResults)> = Vec::new();
+    for (number, case) in (1..).zip(cases) {
+        let chapter = format!("[{number}](#{})", anchor(number, &case.title));
+        rows.extend(case.runs.iter().map(|run| (chapter.clone(), run)));
+    }
+    MarkdownTable::new(&rows)
+        .groups("chapter", |(chapter, _)| chapter.clone())
+        .words("run", |(_, run)| label(run, &Symbols::default()))
+        .numbers("draws", |(_, run)| printed(&Reading::count(run.draws)))
+        .numbers("acceptance rate", |(_, run)| printed(&run.acceptance_rate))
+        .beside("exact", |(_, run)| printed(&run.exact.acceptance_rate))
+        .numbers("bulk ESS", |(_, run)| least_effective_size(run))
+        .words("verdict", |(_, run)| verdict(run))
         .markdown()
+}
+
+/// Among the target's variables. One that is not known counts as the least.
+fn least_effective_size(run: &RunResults) -> Printed {
+    let sizes = run.target.variables.keys().filter_map(|name| run.variables.get(name)).map(|draws| &draws.ess_bulk);
+    let size = |reading: &Reading| reading.number().unwrap_or(0.0);
+    sizes.min_by(|a, b| size(a).total_cmp(&size(b))).map(printed).unwrap_or_default()
 }
