@@ -2,7 +2,8 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::{Change, Passage, summary};
+use super::change::{Change, summary};
+use super::passage::Passage;
 use crate::handout::escape_html as escape;
 
 const HEAD: &str = r#"<!DOCTYPE html>

@@ -1,6 +1,6 @@
 //! How much of a picture changed.
 
-use super::Passage;
+use super::passage::Passage;
 
 type Size = (u32, u32);
 
@@ -22,6 +22,7 @@ pub fn explain(old: &[u8], new: &[u8]) -> Passage {
 
 /// Width and height, and each pixel's red, green, blue and alpha.
 fn decode(bytes: &[u8]) -> Option<(Size, Vec<[u8; 4]>)> {
+    /// In bytes. A stored file may claim any size, and must not be given all the memory that it asks for.
     const LARGEST: usize = 1 << 28;
     let mut decoder = png::Decoder::new(std::io::Cursor::new(bytes));
     decoder.set_transformations(png::Transformations::ALPHA | png::Transformations::STRIP_16);

@@ -2,7 +2,7 @@
 
 use imara_diff::{Algorithm, Diff, InternedInput};
 
-use super::Passage;
+use super::passage::Passage;
 
 /// Removed lines after `-` and added lines after `+`, each with its number in its own version.
 pub fn explain(old: &str, new: &str) -> Passage {
@@ -17,5 +17,5 @@ pub fn explain(old: &str, new: &str) -> Passage {
             }));
         }
     }
-    Passage { heading: "lines removed (-) and added (+)".into(), lines, reading: None }
+    Passage { heading: "lines removed (-) and added (+)".into(), lines, conclusion: None }
 }
