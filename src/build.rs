@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
-use serde_json::Value;
 
+use crate::analysis::results::CaseResults;
 use crate::analysis::{Advance, Analysis};
 use crate::case::record::Record;
 use crate::case::{Case, case_names};
@@ -38,6 +38,14 @@ pub struct Report {
     pub files: Files,
     /// The same report, in the form that [`Handout::new`](crate::handout::Handout::new) takes.
     pub document: Document,
+    results: Vec<CaseResults>,
+}
+
+impl Report {
+    /// A sentence for each run whose verdict is not the one that it expects, in the order of the chapters.
+    pub fn unexpected_verdicts(&self) -> Vec<String> {
+        self.results.iter().flat_map(CaseResults::unexpected_verdicts).collect()
+    }
 }
 
 /// What [`rebuild`] keeps from one call to the next: each case's analysis and figures.
@@ -54,7 +62,7 @@ struct Kept {
 /// One chapter, without the draws behind it.
 struct Built {
     body: Body,
-    results: Value,
+    results: CaseResults,
     files: Files,
 }
 
@@ -107,7 +115,7 @@ fn assemble(inputs: &Inputs, options: &Options, cache: Option<Mutex<&mut Cache>>
     let document = Document { settings, front: templates.front(&results)?, chapters };
     files.append(&mut document.own_files(inputs)?);
     files.insert("report.md".into(), document.markdown().into_bytes());
-    Ok(Report { files, document })
+    Ok(Report { files, document, results })
 }
 
 fn chapter(
@@ -128,14 +136,14 @@ fn chapter(
         Some(kept) => (kept.analysis, kept.drawings),
         None => (Arc::new(Analysis::new(case.clone(), &|share| advance(share * ANALYSIS_SHARE))?), Drawings::default()),
     };
-    let results = analysis.results();
-    let rendered = templates.chapter(&analysis, &results, &mut drawings);
+    let results = analysis.results.clone();
+    let rendered = templates.chapter(&analysis, &mut drawings);
     advance(1.0 - ANALYSIS_SHARE);
     if let Some((mut cache, key)) = cache().zip(key) {
         cache.0.insert(case.name.clone(), Kept { key, analysis, drawings });
     }
     let (body, mut files) = rendered?;
-    files.insert(format!("{}/results.json", case.name), format!("{results:#}\n").into_bytes());
+    files.insert(format!("{}/results.json", case.name), format!("{:#}\n", results.to_json()).into_bytes());
     let record = serde_json::to_string_pretty(&Record::new(case)).expect("a record is texts and numbers");
     files.insert(format!("{}/inputs.json", case.name), format!("{record}\n").into_bytes());
     Ok(Built { body, results, files })

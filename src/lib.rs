@@ -21,28 +21,42 @@
 //! # Ok::<(), mhreport::error::Error>(())
 //! ```
 //!
-//! The supported modules are [`mod@build`], [`draws`], [`files`], [`error`], [`project`], [`diagnostics`] and
-//! [`handout`]. The rest may change in any release.
+//! [`draws`] prints a run's states, [`handout`] typesets a report, and [`diagnostics`] works on any chains.
 
-pub mod analysis;
 pub mod build;
-pub mod case;
-pub mod cli;
 pub mod diagnostics;
-pub mod diff;
-pub mod distribution;
-pub mod document;
 pub mod draws;
 pub mod error;
-pub mod exact;
-pub mod figure;
 pub mod files;
-pub mod formula;
 pub mod handout;
-pub mod math;
-pub mod model;
-mod numerals;
 pub mod project;
+
+mod analysis;
+mod case;
+mod cli;
+mod diff;
+mod distribution;
+mod document;
+mod exact;
+mod figure;
+mod formula;
+mod math;
+mod model;
+mod numerals;
 mod report;
-pub mod sampler;
+mod sampler;
 mod words;
+
+/// The binary's `main`.
+#[doc(hidden)]
+pub use cli::run as run_command_line;
+
+/// The private modules, for this package's own tests and benchmarks. They change in any release.
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals {
+    macro_rules! expose {
+        ($($module:ident),*) => { $(pub mod $module { pub use crate::$module::*; })* };
+    }
+    expose!(analysis, case, diff, distribution, document, exact, figure, formula, math, model, sampler);
+}

@@ -1,5 +1,5 @@
 //! The `mhreport` command.
 
 fn main() -> std::process::ExitCode {
-    mhreport::cli::run()
+    mhreport::run_command_line()
 }

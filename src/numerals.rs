@@ -135,8 +135,6 @@ pub fn count_within_error(value: f64, error: f64) -> String {
     }
 }
 
-pub use count_within_error as held_count;
-
 pub fn count(value: usize) -> String {
     decimal(value as i64, 0)
 }

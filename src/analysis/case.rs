@@ -28,6 +28,7 @@ impl Analysis {
     }
 
     /// The analysis of the same case under another seed. The exact answers are not worked out again.
+    #[cfg_attr(not(feature = "internals"), expect(dead_code, reason = "for the tests"))]
     pub fn reseeded(&self, seed: u64) -> Result<Self> {
         Self::with_references(Case { seed, ..self.case.clone() }, |_| References::of(&self.runs, &self.sweeps), &|_| {})
     }
@@ -55,12 +56,8 @@ impl Analysis {
         Ok(Self { case, runs, sweeps, results })
     }
 
-    /// The content of `results.json`.
-    pub fn results(&self) -> serde_json::Value {
-        self.results.to_json()
-    }
-
     /// The run with this name. A sweep's runs are `NAME_1`, `NAME_2` and so on.
+    #[cfg_attr(not(feature = "internals"), expect(dead_code, reason = "for the tests"))]
     pub fn run(&self, name: &str) -> Result<&RunAnalysis> {
         self.case.run_position(name).map(|position| &self.runs[position])
     }

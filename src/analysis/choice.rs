@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 use super::case::Analysis;
 use super::run::RunAnalysis;
 use crate::error::{self, Result};
+use crate::formula::ElementName;
 
 /// At least one run, each with at least one quantity, in the order in which they were named.
 pub struct Choice<'a> {
@@ -50,7 +51,8 @@ impl<'a> Choice<'a> {
 
 /// The positions of the quantity with this name, or of the array's elements.
 fn quantities_named(run: &RunAnalysis, name: &str) -> Result<Vec<usize>> {
-    let is_element = |&at: &usize| run.quantities[at].name.split_once('[').is_some_and(|(array, _)| array == name);
+    let is_element =
+        |&at: &usize| ElementName::parse(&run.quantities[at].name).is_some_and(|element| element.array == name);
     match Vec::from_iter((0..run.quantities.len()).filter(is_element)) {
         elements if elements.is_empty() => Ok(vec![run.quantity_position(name)?]),
         elements => Ok(elements),

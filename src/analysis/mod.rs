@@ -11,7 +11,9 @@ mod sweep;
 mod verdict;
 
 pub use case::Analysis;
-pub use chains::{Advance, Step, sample};
-pub use choice::{Choice, ChosenRun};
+#[cfg(feature = "internals")]
+pub use chains::sample;
+pub use chains::{Advance, Step};
+pub use choice::Choice;
 pub use run::{Quantity, RunAnalysis};
-pub use sweep::{Best, CurvePoint, SweepAnalysis};
+pub use sweep::{CurvePoint, SweepAnalysis};

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use super::progress::with_progress;
 use super::shell::{in_project, require_apart_from_inputs, say, warn};
 use crate::build::build;
-use crate::diff::{counted, unexpected_verdicts};
+use crate::diff::counted;
 use crate::error::Result;
 use crate::project::{self, Kind, Written};
 
@@ -31,9 +31,9 @@ impl Arguments {
         let inputs = project::load(&self.dir)?;
         let out = self.out.unwrap_or_else(|| in_project(&self.dir, "output"));
         require_apart_from_inputs(&self.dir, &out)?;
-        let files = with_progress(seed, &[], |options| build(&inputs, options))?.files;
-        let unexpected = unexpected_verdicts(&files);
-        let Written { changed, unchanged, deleted } = project::write(&out, Kind::Report, files)?;
+        let report = with_progress(seed, &[], |options| build(&inputs, options))?;
+        let unexpected = report.unexpected_verdicts();
+        let Written { changed, unchanged, deleted } = project::write(&out, Kind::Report, report.files)?;
         for sentence in unexpected {
             warn(format!("warning: {sentence}"));
         }

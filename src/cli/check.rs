@@ -44,9 +44,10 @@ impl Arguments {
                 return Err(error.hint("give `--diff` a folder of its own"));
             }
         }
-        let built = with_progress(seed, &[], |options| build(&inputs, options))?.files;
-        let (old, new) = (project::read(stored, Kind::Report)?, project::with_listing(built, Kind::Report)?);
-        let (changes, unexpected) = (diff::compare(&old, &new), diff::unexpected_verdicts(&new));
+        let built = with_progress(seed, &[], |options| build(&inputs, options))?;
+        let unexpected = built.unexpected_verdicts();
+        let (old, new) = (project::read(stored, Kind::Report)?, project::with_listing(built.files, Kind::Report)?);
+        let changes = diff::compare(&old, &new);
 
         changes.iter().for_each(say);
         if changes.is_empty() {

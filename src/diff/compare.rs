@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use super::change::{Change, is_results};
 use super::passage::Passage;
 use super::{numbers, picture, prose};
-use crate::analysis::results::CaseResults;
 use crate::case::record::Record;
 use crate::files::Files;
 
@@ -23,13 +22,6 @@ pub fn compare<'a>(old: &'a Files, new: &'a Files) -> Vec<Change<'a>> {
     }
     changes.sort_by_key(|change| (!is_results(change.path), !change.path.ends_with(".md")));
     changes
-}
-
-/// A sentence for each run in a build whose verdict is not the one that it expects.
-pub fn unexpected_verdicts(files: &Files) -> Vec<String> {
-    let read = |bytes: &[u8]| CaseResults::from_json(&serde_json::from_slice(bytes).ok()?).ok();
-    let cases = files.iter().filter(|(path, _)| is_results(path)).filter_map(|(_, bytes)| read(bytes));
-    cases.flat_map(|case| case.unexpected_verdicts()).collect()
 }
 
 /// What the `results.json` at `path` was made from, if the build recorded that.

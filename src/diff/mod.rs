@@ -13,6 +13,5 @@ mod prose;
 
 pub(crate) use change::counted;
 pub use change::{Change, Status, summary};
-pub use compare::{compare, unexpected_verdicts};
+pub use compare::compare;
 pub use page::page;
-pub use passage::Passage;

@@ -19,6 +19,7 @@ pub struct Body {
 
 impl Body {
     /// Reads what `template` rendered to: CommonMark with tables, footnotes, TeX and `:::` blocks.
+    #[cfg_attr(not(feature = "internals"), expect(dead_code, reason = "for the tests"))]
     pub fn parse(markdown: &str, template: &Arc<Source>) -> Result<Self> {
         let mut rendered = Rendered::new(template);
         rendered.push(markdown);

@@ -19,5 +19,7 @@ mod tex;
 pub use graph::{Binary, Graph, Node, Shape, Unary};
 pub use lowering::{Compiler, Definition, Definitions, Law, Scope, names_reached};
 pub use machine::{Assembler, Program, Routine, Slot};
-pub use syntax::{AcceptanceName, ElementName, Formula, callable_names, is_name, is_reserved};
+#[cfg(feature = "internals")]
+pub use syntax::callable_names;
+pub use syntax::{AcceptanceName, ElementName, Formula, is_name, is_reserved};
 pub use tex::Symbols;

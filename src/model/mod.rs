@@ -16,7 +16,8 @@ mod target;
 pub use compile::{Model, check_definitions};
 pub use coordinate::Coordinate;
 pub use factor::Univariate;
-pub use moves::{Decision, Flow, Flows, Move, StepSize};
+#[cfg(feature = "internals")]
+pub use moves::StepSize;
+pub use moves::{Decision, Flows, Move};
 pub use position::Position;
 pub use spec::{PerVariable, Rule, SamplerSpec, TargetSpec, VariableSpec};
-pub use target::{Target, Term};

@@ -12,6 +12,7 @@ const LANDMARKS_PER_ARRAY: usize = 8;
 pub struct Target {
     pub coordinates: Vec<Coordinate>,
     /// They add up to the log density, but for rounding.
+    #[cfg_attr(not(feature = "internals"), expect(dead_code, reason = "every move so far evaluates the whole target"))]
     pub terms: Vec<Term>,
     /// Numbers in the formula, near which the target may have features that a search would miss.
     pub landmarks: Vec<f64>,
@@ -26,12 +27,14 @@ pub struct Target {
 
 /// One summand of the log density. A move that changes none of its coordinates leaves it as it was.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "internals"), expect(dead_code, reason = "every move so far evaluates the whole target"))]
 pub struct Term {
     pub coordinates: Vec<usize>,
     weight: f64,
     routine: Routine,
 }
 
+#[cfg_attr(not(feature = "internals"), expect(dead_code, reason = "every move so far evaluates the whole target"))]
 impl Term {
     pub fn at_candidate(&self, position: &mut Position) -> f64 {
         self.weight * position.evaluate(&self.routine)

@@ -45,7 +45,7 @@ impl<'a> CaseContext<'a> {
     }
 }
 
-pub fn chapter(analysis: &Analysis, _results: &Value) -> tera::Value {
+pub fn chapter(analysis: &Analysis) -> tera::Value {
     let case = &analysis.case;
     let is_always_swept =
         |name: &str| case.runs.iter().all(|run| run.parameter.as_ref().is_some_and(|swept| swept.0 == name));
@@ -63,8 +63,7 @@ pub fn chapter(analysis: &Analysis, _results: &Value) -> tera::Value {
     })
 }
 
-pub fn front(results: &[Value]) -> tera::Value {
-    let results = &Vec::from_iter(results.iter().map(|one| CaseResults::from_json(one).expect("a build wrote them")));
+pub fn front(results: &[CaseResults]) -> tera::Value {
     let cases: IndexMap<&str, CaseContext> =
         results.iter().map(|one| (one.case.as_str(), CaseContext::new(one))).collect();
     let summary = tera::Value::safe_string(&tables::summary(results));

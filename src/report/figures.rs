@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::arguments::parse;
 use super::for_students::Answers;
-use super::functions::parse;
 use crate::analysis::Analysis;
 use crate::case::check_case_name;
 use crate::document::{DrawnFigure, Provenance};

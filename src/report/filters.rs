@@ -2,7 +2,7 @@
 
 use tera::{Kwargs, State, Tera, TeraResult, Value};
 
-use super::functions::arguments;
+use super::arguments::arguments;
 use super::lookup::UNAVAILABLE;
 use super::tables::code;
 use super::typeset::number_to_tex;
@@ -39,7 +39,7 @@ fn register(tera: &mut Tera, symbols: Symbols) {
 fn number_filter(tera: &mut Tera, name: &'static str, usual_digits: u8, write: fn(f64, i32) -> String) {
     const MOST_DIGITS: u8 = 15;
     tera.register_filter(name, move |value: &Value, kwargs: Kwargs, _: &State| -> TeraResult<Value> {
-        let Digits { digits } = arguments(&kwargs).map_err(|error| tera::Error::message(error.summary()))?;
+        let Digits { digits } = arguments(&kwargs)?;
         match (value.as_f64(), digits.unwrap_or(usual_digits)) {
             (_, digits) if digits > MOST_DIGITS => {
                 Err(tera::Error::message(format!("`digits` can be at most {MOST_DIGITS}")))

@@ -1,5 +1,6 @@
 //! Results and templates → the report's text and figures. `docs/templates.md` is the manual for all that a template sees.
 
+mod arguments;
 mod context;
 mod figures;
 mod filters;
@@ -13,11 +14,10 @@ mod typeset;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use serde_json::Value;
-
 pub use figures::Drawings;
 
 use crate::analysis::Analysis;
+use crate::analysis::results::CaseResults;
 use crate::document::Body;
 use crate::error::{Error, Faults, Result, Source, nearest};
 use crate::files::{Files, Inputs};
@@ -56,27 +56,23 @@ impl Templates {
     }
 
     /// What comes before the chapters, given each one's results.
-    pub fn front(&self, results: &[Value]) -> Result<Body> {
+    pub fn front(&self, results: &[CaseResults]) -> Result<Body> {
         let tera = filters::tera(Symbols::default());
         let rendered = template::render(&self.0, FRONT, &[], tera, &context::front(results), &Arc::default())?;
         Body::read(&rendered, Vec::new())
     }
 
     /// A chapter and its figures. Those in `drawings` are not drawn again.
-    pub fn chapter(&self, analysis: &Arc<Analysis>, results: &Value, drawings: &mut Drawings) -> Result<(Body, Files)> {
+    pub fn chapter(&self, analysis: &Arc<Analysis>, drawings: &mut Drawings) -> Result<(Body, Files)> {
         let own = format!("{}.md", analysis.case.name);
         let name = if self.0.contains_key(&own) { &own } else { CHAPTER };
-        let scope = Arc::new(Scope {
-            analysis: Arc::clone(analysis),
-            results: results.clone(),
-            drawings: Mutex::new(std::mem::take(drawings)),
-        });
+        let scope = Arc::new(Scope { analysis: Arc::clone(analysis), drawings: Mutex::new(std::mem::take(drawings)) });
         let (mut tera, budget) = (filters::tera(analysis.case.symbols.clone()), Arc::default());
         functions::register(&mut tera, &scope, &budget);
         // Any of these may define components.
         let shared: Vec<&str> =
             self.0.keys().map(String::as_str).filter(|name| name.starts_with('_') && *name != FRONT).collect();
-        let rendered = template::render(&self.0, name, &shared, tera, &context::chapter(analysis, results), &budget);
+        let rendered = template::render(&self.0, name, &shared, tera, &context::chapter(analysis), &budget);
         *drawings = std::mem::take(&mut scope.drawings.lock().unwrap_or_else(PoisonError::into_inner));
         let (files, figures) = drawings.finish(&analysis.case.name);
         Ok((Body::read(&rendered?, figures)?, files))

@@ -1,17 +1,19 @@
-//! The gallery against values worked out apart from mhreport: closed forms, SciPy and the authors' printed figures.
+//! The gallery against values worked out apart from mhreport: closed forms, the authors' printed figures, and SciPy
+//! by `tests/reference/values.py`.
 
 use std::sync::LazyLock;
 
-use mhreport::build::{Options, build};
+use mhreport::build::{Options, Report, build};
 use mhreport::files::Files;
-use mhreport::{diff, project};
+use mhreport::project;
 use serde_json::Value;
 
 use crate::support::repository;
 
-static GALLERY: LazyLock<Files> = LazyLock::new(|| {
-    build(&project::load(&repository().join("examples/gallery")).unwrap(), &Options::default()).unwrap().files
+static REPORT: LazyLock<Report> = LazyLock::new(|| {
+    build(&project::load(&repository().join("examples/gallery")).unwrap(), &Options::default()).unwrap()
 });
+static GALLERY: LazyLock<&Files> = LazyLock::new(|| &REPORT.files);
 
 fn results(case: &str) -> Value {
     serde_json::from_slice(&GALLERY[&format!("{case}/results.json")]).unwrap()
@@ -24,7 +26,7 @@ fn number(value: &Value) -> f64 {
 #[test]
 fn every_run_has_the_verdict_that_it_expects() {
     assert_eq!(GALLERY.keys().filter(|path| path.ends_with("results.json")).count(), 15);
-    assert_eq!(diff::unexpected_verdicts(&GALLERY), [""; 0]);
+    assert_eq!(REPORT.unexpected_verdicts(), [""; 0]);
 }
 
 #[test]

@@ -28,9 +28,9 @@ fn reseeding_gives_what_a_fresh_analysis_does() {
     let sketch = sampler(BELL, LINE, "normal(x, sd = 2)").steps(2_000);
     let mut case = sketch.case();
     case.seed = 7;
-    let fresh = Analysis::new(case, &|_| {}).unwrap().results();
-    assert_eq!(sketch.analysis().reseeded(7).unwrap().results(), fresh);
-    assert_ne!(sketch.analysis().results()["runs"], fresh["runs"]);
+    let fresh = Analysis::new(case, &|_| {}).unwrap().results.to_json();
+    assert_eq!(sketch.analysis().reseeded(7).unwrap().results.to_json(), fresh);
+    assert_ne!(sketch.analysis().results.to_json()["runs"], fresh["runs"]);
 }
 
 #[test]

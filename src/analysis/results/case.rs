@@ -27,6 +27,7 @@ impl CaseResults {
     }
 
     /// The results that [`Self::to_json`] was given, in this version or an earlier one.
+    #[cfg_attr(not(feature = "internals"), expect(dead_code, reason = "for the tests"))]
     pub fn from_json(json: &serde_json::Value) -> serde_json::Result<Self> {
         let stored = Self::deserialize(json)?;
         let runs = stored.runs.into_iter().map(RunResults::with_footnotes_restored).collect();

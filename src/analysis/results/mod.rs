@@ -11,6 +11,6 @@ mod variable;
 
 pub use case::CaseResults;
 pub use reading::{Caveat, NamedReadings, Reading, ReadingKind, Uncertainty};
-pub use run::{ExactResults, ProposalText, RunResults, RunSettings, SweptValue, TargetResults};
-pub use sweep::{BestResults, SweepResults};
-pub use variable::{Descriptives, DrawResults, ExactVariable, QUANTILES};
+pub use run::{RunResults, RunSettings};
+pub use sweep::SweepResults;
+pub use variable::{Descriptives, DrawResults, ExactVariable};

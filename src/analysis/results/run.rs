@@ -128,9 +128,9 @@ impl RunResults {
         let RunSettings { steps, chains, burn_in, thin, .. } = self.settings;
         [
             ("steps", Reading::count(steps)),
-            ("chains", Reading::from(chains as f64)),
+            ("chains", Reading::count(chains)),
             (BURN_IN, Reading::count(burn_in)),
-            ("thin", Reading::from(thin as f64)),
+            ("thin", Reading::count(thin)),
             ("draws", Reading::count(self.draws)),
         ]
     }

@@ -11,7 +11,7 @@ use crate::figure::Figure;
 use crate::figure::data::{extent, order_statistic, padded, total};
 use crate::figure::model::{Axis, Grid, Mark, Panel, Point, Scale, Symbol};
 use crate::figure::theme::{AXIS, DRAWS_BROAD, INK, Pen};
-use crate::numerals::{count, held_count, number, to_place};
+use crate::numerals::{count, count_within_error, number, to_place};
 
 /// Each exact lag costs a product with the kernel, so the curve stops after this many steps.
 const MOST_EXACT_LAGS: usize = 10_000;
@@ -35,11 +35,12 @@ impl Correlations {
     fn new(subject: &Subject, lags: usize) -> Self {
         let (draws, stride) = (subject.draws(), subject.stride);
         let steps = lags.saturating_mul(stride).min(MOST_EXACT_LAGS);
-        let exact = (subject.shows_answers && subject.position == 0 && steps >= stride)
-            .then(|| subject.analysis.kernel.autocorrelations(steps));
+        let exact = subject.analysis.kernel_of(subject.position).filter(|_| subject.shows_answers && steps >= stride);
         Self {
             seen: diagnostics::autocorrelation(&draws, lags.min(draws[0].len() - 1)),
-            exact: exact.and_then(Result::ok).map(|all| all.into_iter().step_by(stride).collect()),
+            exact: exact
+                .and_then(|kernel| kernel.autocorrelations(steps).ok())
+                .map(|all| all.into_iter().step_by(stride).collect()),
         }
     }
 
@@ -99,7 +100,7 @@ pub fn autocorrelation(selection: &Selection) -> Result<Figure> {
 
 /// Such as "12 steps" or "about 4,300 steps": only the digits that hold.
 fn steps_text(Estimate { value, error }: Estimate) -> String {
-    let steps = held_count(value, error);
+    let steps = count_within_error(value, error);
     format!("{steps} step{}", if steps == "1" { "" } else { "s" })
 }
 

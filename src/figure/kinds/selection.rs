@@ -3,8 +3,8 @@
 use super::shortest;
 use super::subject::{self, Subject};
 use super::{alt_text, listed};
-use crate::analysis::{Analysis, RunAnalysis};
-use crate::error::{self, Error, Result};
+use crate::analysis::{Analysis, Choice, RunAnalysis};
+use crate::error::{Error, Result};
 use crate::figure::model::{Grid, Panel};
 use crate::figure::{Figure, Request};
 use crate::formula::ElementName;
@@ -27,23 +27,8 @@ pub struct Selection<'a> {
 
 impl<'a> Selection<'a> {
     pub fn new(request: &'a Request, analysis: &'a Analysis) -> Result<Self> {
-        let runs = unique(analysis.select(request.run_names()?)?, |run| &run.run.name);
-        let in_all = |name: &&str| runs[1..].iter().all(|run| run.quantities.iter().any(|other| other.name == *name));
-        let shared: Vec<&str> =
-            runs[0].quantities.iter().map(|quantity| quantity.name.as_str()).filter(in_all).collect();
-        let named = |name: &'a String| -> Result<Vec<&'a str>> {
-            let is_element = |other: &&str| other.split_once('[').is_some_and(|(array, _)| array == name);
-            match Vec::from_iter(shared.iter().copied().filter(is_element)) {
-                elements if !elements.is_empty() => Ok(elements),
-                _ => {
-                    runs.iter().try_for_each(|run| run.quantity_position(name).map(drop)).map(|()| vec![name.as_str()])
-                }
-            }
-        };
-        let variables = match request.variable_names()? {
-            [] => shared.clone(),
-            names => unique(error::all(names.iter().map(named))?.concat(), |name| name),
-        };
+        let choice = Choice::new(analysis, request.run_names()?, request.variable_names()?)?;
+        let (runs, variables) = (choice.distinct_runs(), choice.shared_quantities());
         Ok(Self { request, analysis, chosen: [runs.len(), variables.len()], runs, variables })
     }
 

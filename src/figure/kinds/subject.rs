@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::analysis::{Analysis, Quantity, RunAnalysis};
 use crate::case::{self, Run};
-use crate::exact::{LongRun, Marginal};
+use crate::exact::Marginal;
 use crate::figure::Request;
 use crate::figure::data::{bulk, extent, finite_part, order_statistic, peak, sorted_finite, total};
 use crate::figure::model::{Axis, Layer, Panel, Point, Scale};
@@ -139,9 +139,7 @@ impl<'a> Subject<'a> {
 
     /// The law that the chain converges to, if that is known and is not the target.
     pub fn predicted(&self) -> Option<&'a Marginal> {
-        let kernel = &self.analysis.kernel;
-        let is_wrong = self.position == 0 && matches!(kernel.long_run, LongRun::Wrong(_));
-        kernel.law.as_deref().ok().filter(|_| is_wrong && self.shows_answers)
+        self.analysis.wrong_law(self.position).filter(|_| self.shows_answers)
     }
 
     /// The target, if the figure may give its values.

@@ -6,7 +6,7 @@ mod metropolis_hastings;
 mod step_size;
 
 pub(super) use compile::{Lowered, acceptance_scope};
-pub use flow::{Flow, Flows};
+pub use flow::Flows;
 pub use metropolis_hastings::Decision;
 use metropolis_hastings::MetropolisHastings;
 pub use step_size::StepSize;

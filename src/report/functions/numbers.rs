@@ -3,7 +3,6 @@
 use serde::Deserialize;
 use tera::Kwargs;
 
-use super::arguments::{parse_formula, read_arguments};
 use super::scope::{Scope, quantity_position};
 use crate::analysis::{Quantity, RunAnalysis};
 use crate::error::{Error, Result};
@@ -11,6 +10,7 @@ use crate::exact::Marginal;
 use crate::formula::{Compiler, Shape};
 use crate::math::exp;
 use crate::model::Move;
+use crate::report::arguments::{parse_formula, read_arguments};
 use crate::report::context::to_tera;
 
 pub fn value(scope: &Scope, kwargs: &Kwargs) -> Result<tera::Value> {

@@ -15,7 +15,7 @@ pub fn register(tera: &mut Tera, scope: &Arc<Scope>, budget: &Arc<Budget>) {
         let work = if matches!(name, "pdf" | "cdf" | "quantile" | "ecdf" | "state") { 300 } else { 3_000 };
         tera.register_function(name, move |kwargs: Kwargs, _: &State| {
             budget.spend(work)?;
-            function(&scope, &kwargs).map_err(|error| tera::Error::message(error.summary()))
+            function(&scope, &kwargs).map_err(tera::Error::from)
         });
     }
 }

@@ -8,8 +8,6 @@ use crate::report::figures::Drawings;
 
 pub struct Scope {
     pub analysis: Arc<Analysis>,
-    #[expect(dead_code, reason = "the analysis has the same results, as types")]
-    pub results: serde_json::Value,
     pub drawings: Mutex<Drawings>,
 }
 

@@ -4,11 +4,11 @@ use std::sync::PoisonError;
 
 use tera::Kwargs;
 
-use super::arguments::{arguments, parse_formula, read_arguments};
 use super::scope::{Scope, quantity_position};
 use crate::analysis::results::{NamedReadings, RunResults};
 use crate::document::code_block;
 use crate::error::{Error, Result};
+use crate::report::arguments::{arguments, parse_formula, read_arguments};
 use crate::report::for_students::by_edition;
 use crate::report::lookup::printed;
 use crate::report::{tables, typeset};

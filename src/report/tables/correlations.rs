@@ -21,10 +21,11 @@ pub fn correlations(chosen: &Chosen) -> Result<String> {
         table = table.numbers(&chosen.symbol(column.variable()), |row| {
             let is_below = shown[index + 1..].iter().any(|later| later.position == row.position);
             let in_order = results.correlation(column.variable(), row.variable());
-            match in_order.or(results.correlation(row.variable(), column.variable())).and_then(Reading::number) {
+            let reading = in_order.or(results.correlation(row.variable(), column.variable()));
+            match reading.and_then(Reading::number) {
                 _ if !is_below => Printed::default(),
                 Some(correlation) => to_place(correlation, -2).into(),
-                None => in_order.map(printed).unwrap_or_default(),
+                None => reading.map(printed).unwrap_or_default(),
             }
         });
     }

@@ -18,7 +18,6 @@ use tera::{ErrorKind, Tera, Value};
 pub use self::budget::Budget;
 use self::sites::Sites;
 use self::tags::{Template, TokenKind};
-use super::functions::HINT;
 use crate::document::{Rendered, escape};
 use crate::error::{self, Error, Result, Source};
 
@@ -112,11 +111,7 @@ fn explain(sources: &Sources, error: &tera::Error) -> Error {
         // Tera has laid these out already, each with its place.
         return Error::new(error.to_string().trim_start_matches("error: ").replace("--> ", "--> templates/"));
     };
-    let mut error = match report.message().split_once(HINT) {
-        _ if let Some(error) = failure::unpacked(report.message()) => error,
-        Some((message, hint)) => Error::new(message).hint(hint),
-        None => Error::new(report.message()),
-    };
+    let mut error = failure::unpacked(report.message()).unwrap_or_else(|| Error::new(report.message()));
     if let Some(source) = sources.get(report.filename()) {
         let span = report.span().range.clone();
         error = braces::hint(error.at(&source.place(span.clone())), &source.text, span.start);

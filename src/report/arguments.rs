@@ -8,9 +8,6 @@ use crate::error::{Error, Result, Source, nearest};
 use crate::formula::Formula;
 use crate::report::context::with_whole_numbers;
 
-/// Parts a message from its hint while both pass through tera as one string.
-pub const HINT: &str = "; ";
-
 const CHOICES: [&str; 4] = ["run", "runs", "variable", "variables"];
 
 pub fn arguments<T: DeserializeOwned>(kwargs: &Kwargs) -> Result<T> {
@@ -59,7 +56,7 @@ macro_rules! read_arguments {
         #[derive(serde::Deserialize)]
         #[serde(deny_unknown_fields)]
         struct Arguments { $($name: $type),* }
-        let Arguments { $($name),* } = $crate::report::functions::arguments::arguments($kwargs)?;
+        let Arguments { $($name),* } = $crate::report::arguments::arguments($kwargs)?;
     };
 }
 pub(super) use read_arguments;
