@@ -7,8 +7,8 @@ use std::sync::Mutex;
 use realfft::RealFftPlanner;
 use realfft::num_complex::Complex64;
 
+use super::chains::require;
 use super::moments::{Spread, mean};
-use super::require;
 use crate::error::Known;
 
 thread_local! {

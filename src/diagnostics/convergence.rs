@@ -3,9 +3,10 @@
 use statrs::function::beta::beta_reg;
 
 use super::autocovariance::{lagged_products, without_fft_noise};
+use super::chains::{halves, require, shortest};
+use super::empirical::quantile;
 use super::moments::{Spread, mean, variance};
 use super::ranks::Ranking;
-use super::{halves, quantile, require, shortest};
 use crate::error::Known;
 use crate::math::{log10, square};
 

@@ -1,6 +1,6 @@
 //! Means, variances and correlations that keep their digits at any location and scale.
 
-use super::{NOT_FINITE, TOO_FEW, require};
+use super::chains::{NOT_FINITE, TOO_FEW, require};
 use crate::error::Known;
 use crate::math::{square, sum};
 

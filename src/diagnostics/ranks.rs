@@ -5,7 +5,7 @@ use std::f64::consts::SQRT_2;
 use rayon::slice::ParallelSliceMut;
 use statrs::function::erf::erfc_inv;
 
-use super::{halves, shortest};
+use super::chains::{halves, shortest};
 
 /// A stay at one value. Every rejection repeats a draw, so there are fewer stays than draws to sort.
 struct Stay {

@@ -4,16 +4,18 @@ use std::sync::Arc;
 
 use nalgebra::{DMatrix, DVector};
 
+use super::autocorrelation::{KnownTimes, Operator};
 use super::balance::imbalance;
 use super::burn_in::{self, BurnInCurve, SETTLED};
-use super::kernel::{Discretisation, Kernel, LongRun};
-use super::marginal::Marginal;
+use super::evaluator::Probe;
+use super::long_run::LongRun;
 use super::markov::Transitions;
-use super::operator::{KnownTimes, Operator};
-use super::probe::Probe;
-use super::tail::Tail;
-use super::{Estimate, reach};
+use super::mixing::Mixing;
+use super::outcome::{Outcome, Solution};
+use super::reach;
 use crate::error::Known;
+use crate::exact::Estimate;
+use crate::exact::target::{Marginal, Tail};
 use crate::math::exp;
 use crate::model::{Model, Univariate};
 
@@ -189,7 +191,7 @@ impl FiniteChain {
     }
 }
 
-pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Kernel> {
+pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Outcome<FiniteChain>> {
     let (low, high) = (model.target.coordinates[0].low, model.target.coordinates[0].high);
     let window = |(mass, most): (f64, f64)| {
         let (first, last) = (target.quantile(mass), target.quantile(1.0 - mass));
@@ -201,7 +203,7 @@ pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Kernel> {
         WINDOWS.into_iter().find_map(window).ok_or_else(too_many_states)?
     };
     let mut has_looked_further = false;
-    let mut chain = loop {
+    let chain = loop {
         let mut chain = FiniteChain::new(model, first, last)?;
         let size = chain.states.len();
         let root = chain.states.partition_point(|&state| state < target.quantile(0.5)).min(size - 1);
@@ -211,7 +213,7 @@ pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Kernel> {
                 (first, last) = ((first - MARGIN).max(low), (last + MARGIN).min(high));
                 continue;
             }
-            return Ok(Kernel::with_barrier(chain.states[from], chain.states[to]));
+            return Ok(Outcome::barrier(chain.states[from], chain.states[to]));
         }
         let law = if chain.is_balanced {
             let covered: f64 = chain.states.iter().map(|&x| target.pdf(x)).sum();
@@ -228,10 +230,10 @@ pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Kernel> {
             let long_run =
                 LongRun::Wrong("its moves carry it far beyond the target, and no long-run law was found".into());
             let is_far = chain.marginal()?.total_variation(target) > 0.05;
-            return Ok(Kernel::unsolved(
-                if is_far { long_run } else { Kernel::unbalanced(model, 0) },
-                &format!("no long-run law was found within {MOST_STATES} states"),
-            ));
+            return Ok(Outcome::Unsolved {
+                long_run: if is_far { long_run } else { LongRun::unbalanced(model, 0) },
+                reason: format!("no long-run law was found within {MOST_STATES} states"),
+            });
         }
         (first, last) = ((first - room).max(low), (last + room).min(high));
     };
@@ -243,19 +245,21 @@ pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Kernel> {
     } else {
         Estimate::sharp(law.total_variation(target)).widened(left_out + 1e-12)
     };
-    let long_run = match Kernel::unbalanced(model, 0) {
+    let long_run = match LongRun::unbalanced(model, 0) {
         // A rotation, for one, keeps the target in place without detailed balance.
         _ if distance.value <= 10.0 * distance.error => LongRun::Target,
         wrong @ LongRun::Wrong(_) => wrong,
         _ => LongRun::Wrong("the acceptance formula breaks detailed balance".into()),
     };
-    let mut kernel = Kernel::unsolved(long_run, "");
-    kernel.acceptance_rate = Ok(Estimate::sharp(chain.mean(&chain.accepted)).widened(left_out));
     let operator = chain.operator(&law, [target.cdf(first - 1.0), target.split(last).1].map(|beyond| beyond > 0.0));
-    (kernel.law, kernel.tv_to_target) = (Ok(law), Ok(distance));
-    chain.left_out = left_out;
-    kernel.period = chain.period();
-    kernel.measure(&operator, None, 10.0 * left_out);
-    kernel.solved = Ok((operator, Discretisation::States(chain)));
-    Ok(kernel)
+    Ok(Outcome::Solved(Box::new(Solution {
+        long_run,
+        acceptance_rate: Estimate::sharp(chain.mean(&chain.accepted)).widened(left_out),
+        tv_to_target: distance,
+        mixing: Mixing::measure(&law, &operator, None, 10.0 * left_out),
+        law,
+        period: chain.period(),
+        operator,
+        discretisation: FiniteChain { left_out, ..chain },
+    })))
 }

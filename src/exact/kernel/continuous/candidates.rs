@@ -3,9 +3,9 @@
 use std::sync::LazyLock;
 
 use super::mesh::{Cell, Mesh};
-use super::probe::Probe;
 use crate::distribution::Truncated;
 use crate::error::Known;
+use crate::exact::kernel::evaluator::Probe;
 use crate::math::{self, LogTails};
 use crate::model::{Flows, Univariate};
 

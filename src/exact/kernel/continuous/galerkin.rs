@@ -7,13 +7,13 @@
 
 use nalgebra::DMatrix;
 
-use super::balance::imbalance;
-use super::marginal::Marginal;
+use super::candidates::{self, Move};
 use super::mesh::Mesh;
-use super::moves::{self, Move};
-use super::probe::Probe;
 use super::reweight::Weight;
 use crate::error::Known;
+use crate::exact::kernel::balance::imbalance;
+use crate::exact::kernel::evaluator::Probe;
+use crate::exact::target::Marginal;
 use crate::math::{exp, expm1, square};
 use crate::model::Rule;
 
@@ -54,7 +54,7 @@ impl System {
             counted[index] += share;
             let here = cell.hats(x);
             let mut moved = 0.0;
-            let error = moves::visit(&mut probe, &mesh, |Move { to, width, cell: far, log_density, flows }| {
+            let error = candidates::visit(&mut probe, &mesh, |Move { to, width, cell: far, log_density, flows }| {
                 let chance = width * exp(flows.forward.log_density());
                 moved += chance;
                 let there = far.hats(to);

@@ -1,18 +1,16 @@
 //! A target in two variables: each marginal is a quadrature of quadratures.
 
-use std::sync::Arc;
-
-use super::Estimate;
+use super::chebyshev::{self, Series};
+use super::integrand::{COSTLY, Effort, Failure, PlacedFailure};
 use super::marginal::Marginal;
-use super::pilot::{COSTLY, Effort, Failure};
-use super::series::{self, Series};
-use super::target::{Target, anchors, integrate};
+use super::{anchors, line};
 use crate::error::Known;
+use crate::exact::Estimate;
 use crate::math;
 use crate::model::{Model, Position};
 
 /// The most numbers that one evaluation of the target may handle.
-const HIGHEST_COST: usize = 400_000;
+pub const HIGHEST_COST: usize = 400_000;
 /// Evaluations allowed for one marginal of the costliest target, and of any target.
 const FEWEST_EVALUATIONS: usize = 40_000;
 const MOST_EVALUATIONS: usize = 4_000_000;
@@ -22,37 +20,37 @@ const NEGLIGIBLE: f64 = 200.0;
 /// A slice this far below may fail without harm.
 const SLIGHT: f64 = 40.0;
 
-/// The axis that was being integrated, the other's value, and what went wrong.
-type PlacedFailure = (usize, Vec<f64>, Failure);
+pub struct JointLaw {
+    pub marginals: [Marginal; 2],
+    pub correlation: Known<Estimate>,
+}
 
+/// The result of one order of integration.
 struct Margin {
     marginal: Marginal,
     /// The covariance of the two variables, found with this one on the outside.
     covariance: Option<f64>,
 }
 
-pub fn solve(model: &Model, starts: &[Vec<f64>]) -> Result<Target, PlacedFailure> {
-    if model.target.cost() > HIGHEST_COST {
-        return Ok(Target::unknown("the target is too costly for quadrature in two variables", model));
-    }
+pub fn integrate(model: &Model, starts: &[Vec<f64>]) -> Result<JointLaw, PlacedFailure> {
     let (first, second) = rayon::join(|| margin(model, starts, 0), || margin(model, starts, 1));
     let margins = match (first, second) {
         (Ok(first), Ok(second)) => [first, second],
-        (Err(failure @ (_, _, Failure::Diverges(_) | Failure::Undefined(..))), _)
+        (Err(failure @ PlacedFailure { failure: Failure::Diverges(_) | Failure::Undefined(..), .. }), _)
         | (_, Err(failure))
         | (Err(failure), _) => return Err(failure),
     };
     // The two orders of integration share no grid, so their agreement is a real check.
     let disagreement = (margins[0].marginal.log_normaliser - margins[1].marginal.log_normaliser).abs();
     if disagreement > 1e-3 {
-        return Err((0, Vec::new(), Failure::Unresolved));
+        return Err(PlacedFailure::on_axis(0, Failure::Unresolved));
     }
     let correlation = correlation(&margins);
     let marginals = margins.map(|Margin { mut marginal, .. }| {
         marginal.widen(disagreement);
-        Arc::new(marginal)
+        marginal
     });
-    Ok(Target { marginals: Ok(marginals.into()), correlation: Some(correlation), table: None })
+    Ok(JointLaw { marginals, correlation })
 }
 
 fn correlation([first, second]: &[Margin; 2]) -> Known<Estimate> {
@@ -122,7 +120,7 @@ impl Slicer<'_> {
             top = if log.is_finite() { top.max(log) } else { top };
             log
         };
-        match integrate(coordinate, &mut log_density, anchors, &[], effort) {
+        match line::integrate(coordinate, &mut log_density, anchors, &[], effort) {
             Ok(law) => {
                 self.peak = self.peak.max(top);
                 let mean = law.mean.as_ref().map_or(f64::NAN, |mean| mean.value);
@@ -147,7 +145,7 @@ impl Slicer<'_> {
         let panels = law.panels().iter().filter(|panel| panel.mass > NO_MASS * total);
         let sums = panels.map(|panel| {
             let [low, high] = panel.source;
-            let mut values = series::nodes(low, high).map(|x| of_slice(self.slice(x)));
+            let mut values = chebyshev::nodes(low, high).map(|x| of_slice(self.slice(x)));
             // An empty slice, at an end of the support, has no mean.
             let inner = values[values.len() / 2];
             values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = inner);
@@ -161,7 +159,7 @@ impl Slicer<'_> {
 fn margin(model: &Model, starts: &[Vec<f64>], outer: usize) -> Result<Margin, PlacedFailure> {
     let is_costly = model.target.cost() > COSTLY;
     let starts = &starts[..starts.len().min(if is_costly { 2 } else { 8 })];
-    let mut outer_anchors = anchors(model, starts, outer, if is_costly { 0 } else { 16 });
+    let mut outer_anchors = anchors::on_axis(model, starts, outer, if is_costly { 0 } else { 16 });
     // The search spans ten more decades than the numbers that the author wrote.
     let written = model.target.landmarks.iter().chain(starts.iter().flatten()).filter(|x| x.is_normal());
     let reach = 10 + written.map(|x| math::log10(x.abs()).abs()).fold(0.0, f64::max).min(40.0) as i32;
@@ -179,7 +177,7 @@ fn margin(model: &Model, starts: &[Vec<f64>], outer: usize) -> Result<Margin, Pl
         model,
         position: model.position(),
         outer,
-        anchors: anchors(model, starts, 1 - outer, if is_costly { 0 } else { 4 }),
+        anchors: anchors::on_axis(model, starts, 1 - outer, if is_costly { 0 } else { 4 }),
         effort,
         evaluations_left: (HIGHEST_COST / model.target.cost().max(1))
             .saturating_mul(FEWEST_EVALUATIONS)
@@ -194,14 +192,16 @@ fn margin(model: &Model, starts: &[Vec<f64>], outer: usize) -> Result<Margin, Pl
     let furthest = math::pow(10.0, f64::from(reach + 12));
     let mut log_marginal = |x: f64| if x.abs() < furthest { slicer.slice(x).log_mass } else { f64::NAN };
     let effort = Effort { per_decade: 2 * per_decade, reach, tolerance: 1e-5, is_slice: false, ..effort };
-    let mut marginal =
-        integrate(coordinate, &mut log_marginal, &outer_anchors, &[], effort).map_err(|failure| match failure {
+    let mut marginal = line::integrate(coordinate, &mut log_marginal, &outer_anchors, &[], effort).map_err(
+        |failure| match failure {
             // A slice's own failure says more than the NaN that stood for it.
             Failure::Undefined(x, _) => {
-                (1 - outer, vec![x], slicer.slice(x).failure.clone().unwrap_or(Failure::Unresolved))
+                let failure = slicer.slice(x).failure.clone().unwrap_or(Failure::Unresolved);
+                PlacedFailure { axis: 1 - outer, other: Some(x), failure }
             }
-            other => (outer, Vec::new(), other),
-        })?;
+            other => PlacedFailure::on_axis(outer, other),
+        },
+    )?;
     let error = slicer.average(&marginal, |slice| slice.error, |_| 1.0).abs();
     marginal.widen(error);
     let covariance = marginal.mean.as_ref().ok().map(|mean| {

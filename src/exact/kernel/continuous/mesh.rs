@@ -1,8 +1,7 @@
 //! Cells that cover a law: short where its normal score or its log density changes fast.
 
-use super::marginal::Marginal;
-use super::panel::Panel;
 use crate::error::Known;
+use crate::exact::target::{Marginal, Panel};
 use crate::math::{self, ln};
 
 /// The cells of the coarsest mesh.

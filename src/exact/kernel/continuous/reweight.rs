@@ -1,7 +1,7 @@
 //! Successive guesses at the law of a wrong sampler, each a smooth multiple of the target.
 
-use super::marginal::Marginal;
 use super::mesh::Mesh;
+use crate::exact::target::Marginal;
 use crate::math::ln;
 
 /// The mesh's ends turn moves back, which bends the law near them. A guess trusts nodes within this score.

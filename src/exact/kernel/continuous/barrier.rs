@@ -1,33 +1,13 @@
-//! Whether a chain can get from every part of the support to every other. It is read from log
-//! densities, in which a move that is merely unlikely never looks impossible.
+//! x
 
 use super::mesh::{Cell, Mesh};
-use super::probe::Probe;
 use crate::error::Known;
+use crate::exact::kernel::evaluator::Probe;
+use crate::exact::kernel::reach;
 use crate::math;
 
-/// A pair (from, to) of the `count` parts with no path between them. One of the two is `root`.
-pub fn missing_path(count: usize, root: usize, is_linked: impl Fn(usize, usize) -> bool) -> Option<(usize, usize)> {
-    let first_unreached = |is_forward: bool| {
-        let mut is_reached = vec![false; count];
-        let mut waiting = vec![root];
-        is_reached[root] = true;
-        while let Some(part) = waiting.pop() {
-            for (other, is_reached) in is_reached.iter_mut().enumerate() {
-                if !*is_reached && if is_forward { is_linked(part, other) } else { is_linked(other, part) } {
-                    *is_reached = true;
-                    waiting.push(other);
-                }
-            }
-        }
-        // The part nearest the root makes the plainest example.
-        (0..count).filter(|&part| !is_reached[part]).min_by_key(|part| part.abs_diff(root))
-    };
-    first_unreached(true).map(|to| (root, to)).or_else(|| first_unreached(false).map(|from| (from, root)))
-}
-
 /// Two points of the support such that the chain can never go from the first to the second.
-pub fn find_barrier(probe: &mut Probe, mesh: &Mesh, median: f64) -> Known<Option<(f64, f64)>> {
+pub fn find(probe: &mut Probe, mesh: &Mesh, median: f64) -> Known<Option<(f64, f64)>> {
     // Each cell is tried just inside its ends, so that a very short step still joins neighbours.
     let mut points: Vec<[f64; 2]> = Vec::new();
     // The mesh leaves out stretches of negligible mass, but a chain can still pass through them.
@@ -75,25 +55,6 @@ pub fn find_barrier(probe: &mut Probe, mesh: &Mesh, median: f64) -> Known<Option
     }
     let middle = |part: usize| points[part][0].midpoint(points[part][1]);
     let root = points.partition_point(|ends| ends[1] < median).min(count - 1);
-    Ok(missing_path(count, root, |from, to| links[from * count + to]).map(|(from, to)| (middle(from), middle(to))))
-}
-
-/// Whether no move from `x` can ever be accepted. Only the proposal's own support proves that: no
-/// candidate may be able to propose the move back.
-pub fn is_dead_end(probe: &mut Probe, x: f64) -> Known<bool> {
-    probe.stand_at(x)?;
-    let proposal = probe.proposal()?;
-    let tails = [1e-12, 1e-6, 1e-3].into_iter().flat_map(|share| [share, 1.0 - share]);
-    let mut has_candidate = false;
-    for share in (1..64).map(|step| f64::from(step) / 64.0).chain(tails) {
-        let y = proposal.quantile(share);
-        if let Some((_, flows)) = probe.flows_to(y)?.filter(|_| y != x) {
-            if flows.back.log_q > f64::NEG_INFINITY || flows.forward.log_density() > f64::NEG_INFINITY {
-                return Ok(false);
-            }
-            has_candidate = true;
-        }
-    }
-    let nudge = 1e-9 * x.abs().max(1.0);
-    Ok(has_candidate && !probe.can_move_to(x - nudge)? && !probe.can_move_to(x + nudge)?)
+    Ok(reach::missing_path(count, root, |from, to| links[from * count + to])
+        .map(|(from, to)| (middle(from), middle(to))))
 }

@@ -1,11 +1,11 @@
 //! A normalised law of one variable, from quadrature or summation.
 
-use super::Estimate;
+use super::adaptive::Survey;
+use super::integrand::Failure;
 use super::panel::Panel;
-use super::pilot::Failure;
-use super::survey::Survey;
 use super::tail::{NoIntegral, Tail};
 use crate::error::Known;
+use crate::exact::Estimate;
 use crate::math::{self, LogTails, ln};
 
 /// The largest error in a probability for which a law is kept.
@@ -49,7 +49,12 @@ impl Marginal {
         Self::new(Body::Panels(panels), &masses, tails, log_scale, Some((centre, scale)))
     }
 
-    pub(super) fn on_lattice(first: f64, masses: Vec<f64>, tails: [Tail; 2], log_scale: f64) -> Result<Self, Failure> {
+    pub(in crate::exact) fn on_lattice(
+        first: f64,
+        masses: Vec<f64>,
+        tails: [Tail; 2],
+        log_scale: f64,
+    ) -> Result<Self, Failure> {
         Self::new(Body::Lattice(first, masses.clone()), &masses, tails, log_scale, None)
     }
 
@@ -149,12 +154,12 @@ impl Marginal {
         matches!(self.body, Body::Lattice(..))
     }
 
-    pub(super) fn panels(&self) -> &[Panel] {
+    pub(in crate::exact) fn panels(&self) -> &[Panel] {
         if let Body::Panels(panels) = &self.body { panels } else { &[] }
     }
 
     /// Points and probabilities for an integral over all but the far tails.
-    pub(super) fn masses(&self) -> impl Iterator<Item = (f64, f64)> {
+    pub(in crate::exact) fn masses(&self) -> impl Iterator<Item = (f64, f64)> {
         let (first, states) =
             if let Body::Lattice(first, masses) = &self.body { (*first, &masses[..]) } else { (0.0, &[][..]) };
         let states = states.iter().enumerate().map(move |(offset, &mass)| (first + offset as f64, mass));
@@ -202,7 +207,7 @@ impl Marginal {
     }
 
     /// Φ⁻¹(F(x)); for whole numbers, of the middle of F's jump.
-    pub(super) fn normal_score(&self, x: f64) -> f64 {
+    pub(in crate::exact) fn normal_score(&self, x: f64) -> f64 {
         let (mut lower, mut upper) = self.split(x);
         if self.is_integer() {
             let before = self.split(x - 1.0);
@@ -241,7 +246,7 @@ impl Marginal {
     }
 
     /// Half the integral of the gap between two densities.
-    pub(super) fn total_variation(&self, other: &Self) -> f64 {
+    pub(in crate::exact) fn total_variation(&self, other: &Self) -> f64 {
         let mut points: Vec<f64> = if self.is_integer() {
             self.masses().chain(other.masses()).map(|point| point.0).collect()
         } else {

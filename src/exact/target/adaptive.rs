@@ -2,9 +2,10 @@
 
 use std::collections::BinaryHeap;
 
+use super::chebyshev::{self, POINTS, Series};
+use super::integrand::{Effort, Failure, Integrand};
 use super::panel::Panel;
-use super::pilot::{Effort, Failure, Integrand, Pilot};
-use super::series::{self, POINTS, Series};
+use super::search::Pilot;
 use super::tail::{NoIntegral, Tail};
 use crate::math::{self, exp};
 
@@ -158,7 +159,7 @@ impl Surveyor<'_, '_> {
             return Ok(());
         }
 
-        let nodes = series::nodes(low, high);
+        let nodes = chebyshev::nodes(low, high);
         let mut logs = [first.1; POINTS];
         logs[POINTS - 1] = last.1;
         for index in 1..POINTS - 1 {

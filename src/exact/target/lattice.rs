@@ -1,7 +1,8 @@
 //! Sums a density on the whole numbers.
 
+use super::integrand::{Effort, Failure, Integrand};
 use super::marginal::Marginal;
-use super::pilot::{Effort, Failure, Integrand, Pilot};
+use super::search::Pilot;
 use super::tail::{NoIntegral, Tail};
 use crate::math::{self, exp, ln};
 

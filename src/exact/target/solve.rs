@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use super::integrand::{COSTLY, Effort, Failure, PlacedFailure};
+use super::interpolant::Interpolant;
 use super::marginal::Marginal;
-use super::pilot::{COSTLY, Effort, Failure, Integrand};
-use super::survey::Survey;
-use super::table::Table;
-use super::{Estimate, lattice, plane};
+use super::plane::{self, JointLaw};
+use super::{anchors, line};
 use crate::error::{Error, Known, Result};
-use crate::math::{self, Stream};
-use crate::model::{Coordinate, Model};
+use crate::exact::Estimate;
+use crate::math;
+use crate::model::Model;
 use crate::numerals::number;
 
 #[derive(Clone, Debug)]
@@ -19,62 +20,19 @@ pub struct Target {
     /// Between two variables.
     pub correlation: Option<Known<Estimate>>,
     /// For a costly density in one continuous variable.
-    pub(super) table: Option<Arc<Table>>,
-}
-
-/// The law of one coordinate with this log density.
-pub(super) fn integrate(
-    coordinate: &Coordinate,
-    log_density: &mut dyn FnMut(f64) -> f64,
-    anchors: &[f64],
-    breaks: &[f64],
-    effort: Effort,
-) -> Result<Marginal, Failure> {
-    let Coordinate { low, high, .. } = *coordinate;
-    if coordinate.integer {
-        return lattice::sum(log_density, low, high, anchors, effort);
-    }
-    Marginal::from_survey(Survey::new(&mut Integrand { low, high, log_density }, anchors, breaks, effort)?)
-}
-
-/// Where chains may start. A fixed stream keeps the search apart from the seed.
-fn starts(models: &[&Model]) -> Vec<Vec<f64>> {
-    let mut stream = Stream::new(0, "", "starts", 0);
-    let mut points: Vec<Vec<f64>> = Vec::new();
-    for model in models {
-        let mut position = model.position();
-        for start in model.starts.iter().take(16) {
-            if start.place(&model.target, &mut position, &mut stream).is_ok()
-                && points.len() < 32
-                && !points.iter().any(|point| point == position.state())
-            {
-                points.push(position.state().to_vec());
-            }
-        }
-    }
-    points
-}
-
-/// Places on one axis from which to search: the starts, and up to `most` numbers from the formula.
-pub(super) fn anchors(model: &Model, starts: &[Vec<f64>], axis: usize, most: usize) -> Vec<f64> {
-    let signed = model.target.landmarks.iter().flat_map(|&x| [x, -x]);
-    let mut landmarks: Vec<f64> = signed.filter(|&x| model.target.coordinates[axis].admits(x)).collect();
-    landmarks.sort_by(f64::total_cmp);
-    landmarks.dedup();
-    let thinned = landmarks.iter().step_by(landmarks.len().div_ceil(most.max(1)).max(1)).take(most);
-    starts.iter().map(|start| &start[axis]).chain(thinned).copied().collect()
+    pub(in crate::exact) interpolant: Option<Arc<Interpolant>>,
 }
 
 impl Target {
     /// The target that `models` share. It is an error if it is undefined somewhere or has no integral.
     pub fn new(models: &[&Model]) -> Result<Self> {
         let model = models[0];
-        let starts = starts(models);
+        let starts = anchors::starts(models);
         let mut position = model.position();
         let solved = match &model.target.coordinates[..] {
             [coordinate] => {
-                let anchors = anchors(model, &starts, 0, 40);
-                let marginal = integrate(
+                let anchors = anchors::on_axis(model, &starts, 0, 40);
+                let marginal = line::integrate(
                     coordinate,
                     &mut |x| model.target.log_density_at(&mut position, &[x]),
                     &anchors,
@@ -83,22 +41,30 @@ impl Target {
                 );
                 marginal
                     .map(|marginal| {
-                        let is_tabled = model.target.cost() > COSTLY && !coordinate.integer;
-                        let table = is_tabled.then(|| Arc::new(Table::new(&marginal)));
-                        Self { marginals: Ok(vec![Arc::new(marginal)]), correlation: None, table }
+                        let needs_interpolant = model.target.cost() > COSTLY && !coordinate.integer;
+                        let interpolant = needs_interpolant.then(|| Arc::new(Interpolant::new(&marginal)));
+                        Self { marginals: Ok(vec![Arc::new(marginal)]), correlation: None, interpolant }
                     })
-                    .map_err(|failure| (0, Vec::new(), failure))
+                    .map_err(|failure| PlacedFailure::on_axis(0, failure))
             }
-            [_, _] => plane::solve(model, &starts),
+            [_, _] if model.target.cost() > plane::HIGHEST_COST => {
+                return Ok(Self::unknown("the target is too costly for quadrature in two variables", model));
+            }
+            [_, _] => plane::integrate(model, &starts).map(|JointLaw { marginals, correlation }| Self {
+                marginals: Ok(marginals.map(Arc::new).into()),
+                correlation: Some(correlation),
+                interpolant: None,
+            }),
             _ => return Ok(Self::unknown("quadrature is limited to one or two variables", model)),
         };
         match solved {
             Ok(target) => Ok(target),
-            Err((axis, mut point, Failure::Undefined(x, value))) => {
+            Err(PlacedFailure { axis, other, failure: Failure::Undefined(x, value) }) => {
+                let mut point = Vec::from_iter(other);
                 point.insert(axis.min(point.len()), x);
                 Err(model.target.fault(&point, value))
             }
-            Err((axis, _, Failure::Diverges(toward))) => {
+            Err(PlacedFailure { axis, failure: Failure::Diverges(toward), .. }) => {
                 let name = &model.target.coordinates[axis].name;
                 let error = Error::new(format!(
                     "the target does not integrate: its mass keeps growing as {name} approaches {}",
@@ -108,7 +74,7 @@ impl Target {
                     .at(&model.target.place)
                     .hint("check its signs and its `support`, and whether it is a `density` or a `log_density`"))
             }
-            Err((_, _, Failure::Empty | Failure::Unresolved)) => {
+            Err(PlacedFailure { failure: Failure::Empty | Failure::Unresolved, .. }) => {
                 Ok(Self::unknown("quadrature could not resolve the target", model))
             }
         }
@@ -118,7 +84,7 @@ impl Target {
         Self {
             marginals: Err(reason.into()),
             correlation: (model.dimension() == 2).then(|| Err(reason.into())),
-            table: None,
+            interpolant: None,
         }
     }
 

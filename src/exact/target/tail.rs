@@ -1,7 +1,7 @@
 //! The mass beyond the last point of a survey, taken as a power of the distance.
 
-use super::Estimate;
-use super::pilot::Integrand;
+use super::integrand::Integrand;
+use crate::exact::Estimate;
 use crate::math::{exp, ln};
 
 /// A share of the whole below which a tail changes no digit.

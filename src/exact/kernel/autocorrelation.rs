@@ -3,16 +3,15 @@
 use std::ops::RangeInclusive;
 use std::sync::OnceLock;
 
-use nalgebra::{DMatrix, DVector, Dyn, LU};
+use nalgebra::{DMatrix, DVector};
 
-use super::Estimate;
+use super::linear::{self, Factored, NO_FLOW};
 use crate::error::Known;
+use crate::exact::Estimate;
 use crate::math::{self, LogTails};
 
 /// Rounding swamps the solution for chains slower than this.
 const LONGEST_TIME: f64 = 1e11;
-/// A node with less flow than this has none.
-const NO_FLOW: f64 = 1e-280;
 
 const TOO_LONG: &str = "the chain mixes too slowly for its autocorrelation time to be computed";
 const UNBOUNDED: &str =
@@ -27,64 +26,15 @@ pub enum Observable {
     Score,
 }
 
-/// A matrix that is ready to solve with. Its rows and columns are scaled by its diagonal.
-struct Factored {
-    factors: LU<f64, Dyn, Dyn>,
-    scales: DVector<f64>,
-}
-
-impl Factored {
-    /// Solutions are held at 0 on the `pinned` node and on nodes too light to register.
-    fn new(mut matrix: DMatrix<f64>, pinned: Option<usize>) -> Self {
-        let scale = |node: usize, _| match matrix[(node, node)].abs() {
-            entry if entry > NO_FLOW && Some(node) != pinned => 1.0 / entry.sqrt(),
-            _ => 0.0,
-        };
-        let scales = DVector::from_fn(matrix.nrows(), scale);
-        for (node, column) in matrix.as_mut_slice().chunks_mut(scales.len()).enumerate() {
-            for (entry, scale) in column.iter_mut().zip(scales.as_slice()) {
-                // Products of such specks would be subnormal, which is very slow.
-                *entry = Some(*entry * scale * scales[node]).filter(|entry| entry.abs() > 1e-100).unwrap_or(0.0);
-            }
-            if scales[node] == 0.0 {
-                column[node] = 1.0;
-            }
-        }
-        Self { factors: matrix.lu(), scales }
-    }
-
-    fn solve(&self, load: &DVector<f64>) -> Option<DVector<f64>> {
-        let solution = self.factors.solve(&load.component_mul(&self.scales))?.component_mul(&self.scales);
-        solution.iter().all(|value| value.is_finite()).then_some(solution)
-    }
-}
-
-fn heaviest(masses: impl Iterator<Item = f64>) -> usize {
-    masses.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |top| top.0)
-}
-
-/// A plain product in a fixed order. The library's own changes with the processor.
-fn times(matrix: &DMatrix<f64>, vector: &DVector<f64>) -> DVector<f64> {
-    let mut product = DVector::zeros(matrix.nrows());
-    for (column, &factor) in matrix.as_slice().chunks(matrix.nrows()).zip(vector.iter()) {
-        product.iter_mut().zip(column).for_each(|(sum, entry): (&mut f64, _)| *sum += entry * factor);
-    }
-    product
-}
-
-fn dot(a: &DVector<f64>, b: &DVector<f64>) -> f64 {
-    a.iter().zip(b.iter()).map(|(a, b)| a * b).sum()
-}
-
 /// The function h, with mean 1 under the weight, for which hᵀA = 0: the law is the weight times h.
 pub fn stationary_ratio(stiffness: &DMatrix<f64>, node_masses: &[f64]) -> Option<Vec<f64>> {
     if stiffness.diagonal().iter().zip(node_masses).any(|(flow, &mass)| flow.abs() < NO_FLOW && mass > 1e-12) {
         return None;
     }
     let transposed = stiffness.transpose();
-    let imbalance = times(&transposed, &DVector::repeat(node_masses.len(), -1.0));
+    let imbalance = linear::product(&transposed, &DVector::repeat(node_masses.len(), -1.0));
     let ratio =
-        Factored::new(transposed, Some(heaviest(node_masses.iter().copied()))).solve(&imbalance)?.add_scalar(1.0);
+        Factored::new(transposed, Some(linear::argmax(node_masses.iter().copied()))).solve(&imbalance)?.add_scalar(1.0);
     let mean = ratio.iter().zip(node_masses).map(|(h, mass)| h * mass).sum::<f64>() / node_masses.iter().sum::<f64>();
     Some(ratio.iter().map(|h| h / mean).collect())
 }
@@ -124,14 +74,14 @@ impl Operator {
 
     fn centre(&self, raw: &[f64]) -> Known<Centred> {
         let ratio = DVector::from_column_slice(&self.ratio);
-        let law = times(&self.mass, &ratio);
+        let law = linear::product(&self.mass, &ratio);
         let total: f64 = law.iter().sum();
-        let values = DVector::from_column_slice(raw).add_scalar(-raw[heaviest(law.iter().copied())]);
-        let values = values.add_scalar(-dot(&law, &values) / total);
-        let mut probe = times(&self.mass, &values.component_mul(&ratio));
+        let values = DVector::from_column_slice(raw).add_scalar(-raw[linear::argmax(law.iter().copied())]);
+        let values = values.add_scalar(-linear::dot(&law, &values) / total);
+        let mut probe = linear::product(&self.mass, &values.component_mul(&ratio));
         // Products of nodal values are only nearly right; the probe must ignore constants exactly.
         probe -= &law * (probe.iter().sum::<f64>() / total);
-        let variance = dot(&probe, &values);
+        let variance = linear::dot(&probe, &values);
         if variance > 0.0 {
             Ok(Centred { values, probe: probe / variance, variance: variance / total })
         } else {
@@ -156,18 +106,19 @@ impl Operator {
             merge(column, &mut stiffness.as_mut_slice()[merged(node) * size..]);
         }
         let flows = stiffness.diagonal();
-        let pinned = merged(heaviest(self.mass.diagonal().iter().copied()));
+        let pinned = merged(linear::argmax(self.mass.diagonal().iter().copied()));
         let factored = Factored::new(stiffness, Some(pinned));
         [Observable::Value, Observable::Score].map(|observable| {
             let function = self.centred(observable).ok()?;
             let (mut load, mut probe) = (DVector::zeros(size), DVector::zeros(size));
-            merge(times(&self.mass, &function.values).as_slice(), load.as_mut_slice());
+            merge(linear::product(&self.mass, &function.values).as_slice(), load.as_mut_slice());
             merge(function.probe.as_slice(), probe.as_mut_slice());
             // A node with mass but no flow is held at 0, which would hide that the chain is stuck there.
             if (0..size).any(|node| node != pinned && flows[node] < NO_FLOW && load[node].abs() > 1e-200) {
                 return None;
             }
-            Some(2.0 * dot(&probe, &factored.solve(&load)?) - 1.0).filter(|time| (-1e-6..LONGEST_TIME).contains(time))
+            Some(2.0 * linear::dot(&probe, &factored.solve(&load)?) - 1.0)
+                .filter(|time| (-1e-6..LONGEST_TIME).contains(time))
         })
     }
 
@@ -176,7 +127,7 @@ impl Operator {
         let last = if side == 0 { 0 } else { self.scores.len() - 1 };
         let log_tail = math::normal_tails(-self.scores[last].abs()).lower;
         let score = math::normal_score(LogTails::from_lower(share * log_tail)) * if side == 0 { 1.0 } else { -1.0 };
-        if self.is_cut_off[side] { heaviest(self.scores.iter().map(|z| -(z - score).abs())) } else { last }
+        if self.is_cut_off[side] { linear::argmax(self.scores.iter().map(|z| -(z - score).abs())) } else { last }
     }
 
     /// 1 + 2 Σ ρ(k) on these nodes, with no regard to the tails beyond them.
@@ -234,8 +185,8 @@ impl Operator {
         let damping = 2.0 / length as f64;
         let damped = Factored::new(&self.stiffness * (1.0 - damping).max(0.0) + &self.mass * damping, None);
         move |function| {
-            let solution = damped.solve(&times(&self.mass, &function.values))?;
-            Some((2.0 * dot(&function.probe, &solution) - 1.0) / length as f64).filter(|share| *share > 0.0)
+            let solution = damped.solve(&linear::product(&self.mass, &function.values))?;
+            Some((2.0 * linear::dot(&function.probe, &solution) - 1.0) / length as f64).filter(|share| *share > 0.0)
         }
     }
 
@@ -261,8 +212,8 @@ impl Operator {
         let mass = Factored::new(self.mass.clone(), None);
         let mut correlations = vec![1.0];
         for _ in 0..lags {
-            values -= mass.solve(&times(&self.stiffness, &values)).ok_or(TOO_LONG)?;
-            correlations.push(dot(&probe, &values));
+            values -= mass.solve(&linear::product(&self.stiffness, &values)).ok_or(TOO_LONG)?;
+            correlations.push(linear::dot(&probe, &values));
         }
         if correlations.iter().all(|rho| rho.abs() <= 1.0 + 1e-6) {
             Ok(correlations)

@@ -1,6 +1,6 @@
 //! A density on one interval, as a polynomial.
 
-use super::series::{self, POINTS, Series};
+use super::chebyshev::{self, POINTS, Series};
 
 #[derive(Clone, Debug)]
 pub struct Panel {
@@ -21,7 +21,7 @@ pub struct Panel {
 impl Panel {
     pub fn new(low: f64, high: f64, values: [f64; POINTS]) -> Self {
         let density = Series::through(low, high, &values);
-        let mean: f64 = series::weights().iter().zip(&values).map(|(weight, value)| weight * value).sum();
+        let mean: f64 = chebyshev::weights().iter().zip(&values).map(|(weight, value)| weight * value).sum();
         let (mass, error) = ((high - low) * mean, (high - low) * density.roughness());
         let integral = density.integral();
         Self { low, high, values, density, integral, mass, error, is_break: false, source: [low, high] }
@@ -36,13 +36,14 @@ impl Panel {
     }
 
     pub fn nodes(&self) -> [f64; POINTS] {
-        series::nodes(self.low, self.high)
+        chebyshev::nodes(self.low, self.high)
     }
 
     /// Points, and the mass that each stands for in an integral.
     pub fn masses(&self) -> impl Iterator<Item = (f64, f64)> {
         let width = self.high - self.low;
-        let masses = self.values.into_iter().zip(series::weights()).map(move |(value, weight)| value * weight * width);
+        let masses =
+            self.values.into_iter().zip(chebyshev::weights()).map(move |(value, weight)| value * weight * width);
         self.nodes().into_iter().zip(masses)
     }
 }

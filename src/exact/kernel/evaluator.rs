@@ -1,19 +1,19 @@
 //! Asks a model in one variable about single states and moves.
 
-use super::table::Table;
 use crate::error::Known;
+use crate::exact::target::Interpolant;
 use crate::model::{Flows, Model, Position, Univariate};
 
 #[derive(Clone)]
 pub struct Probe<'a> {
     pub model: &'a Model,
     position: Position,
-    table: Option<&'a Table>,
+    interpolant: Option<&'a Interpolant>,
 }
 
 impl<'a> Probe<'a> {
-    pub fn new(model: &'a Model, table: Option<&'a Table>) -> Self {
-        Self { model, position: model.position(), table }
+    pub fn new(model: &'a Model, interpolant: Option<&'a Interpolant>) -> Self {
+        Self { model, position: model.position(), interpolant }
     }
 
     fn cannot_evaluate(&self, at: f64) -> String {
@@ -33,7 +33,7 @@ impl<'a> Probe<'a> {
     #[inline]
     pub fn log_density(&mut self, x: f64) -> f64 {
         let mut evaluate = |x: f64| self.model.target.log_density_at(&mut self.position, &[x]);
-        if let Some(table) = self.table { table.at(x, evaluate) } else { evaluate(x) }
+        if let Some(interpolant) = self.interpolant { interpolant.at(x, evaluate) } else { evaluate(x) }
     }
 
     /// The same at a state, which may lie on an end of the support.

@@ -1,6 +1,6 @@
 //! Detailed balance: p(x) q(y|x) α(x, y) = p(y) q(x|y) α(y, x), tested move by move.
 
-use super::probe::Probe;
+use super::evaluator::Probe;
 use crate::error::{Known, Result};
 use crate::math::{self, Stream};
 use crate::model::{Flows, Model, Rule};

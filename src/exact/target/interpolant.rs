@@ -2,15 +2,15 @@
 
 use std::sync::OnceLock;
 
+use super::chebyshev::{self, Series};
 use super::marginal::Marginal;
-use super::series::{self, Series};
 use crate::math;
 
 const DEEPEST: usize = 12;
 
 /// A piece depends on its place alone, so the order in which threads ask changes no value.
 #[derive(Debug)]
-pub struct Table {
+pub struct Interpolant {
     /// The target's panels, which already part its features.
     pieces: Vec<Piece>,
     centre: f64,
@@ -39,7 +39,7 @@ impl Piece {
     }
 }
 
-impl Table {
+impl Interpolant {
     pub fn new(law: &Marginal) -> Self {
         let pieces = law.panels().iter().map(|panel| Piece::new(panel.low, panel.high)).collect();
         let scale = law.interquartile_range();
@@ -61,7 +61,7 @@ impl Table {
     }
 
     fn fit(&self, &Piece { low, high, .. }: &Piece, depth: usize, log_density: impl FnMut(f64) -> f64) -> Fit {
-        let logs = series::nodes(low, high).map(log_density);
+        let logs = chebyshev::nodes(low, high).map(log_density);
         let series = Series::through(low, high, &logs);
         // Far below the peak, only the leading digits of a difference decide anything.
         let drop = logs.iter().map(|log| (self.level - log).max(1.0)).fold(f64::INFINITY, f64::min);

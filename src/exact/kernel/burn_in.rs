@@ -1,0 +1,86 @@
+//! x
+
+use super::evaluator::Probe;
+use super::markov::{self, Transitions};
+use crate::error::Known;
+use crate::exact::Estimate;
+use crate::math;
+use crate::model::Univariate;
+
+/// The total-variation distance at which a chain counts as having forgotten its start.
+pub const SETTLED: f64 = 0.01;
+/// The curve ends below this distance, or after this many steps.
+const CLOSE_ENOUGH: f64 = 1e-3;
+pub const MOST_STEPS: f64 = 1e9;
+
+#[derive(Clone, Debug)]
+pub struct BurnInCurve {
+    /// Steps from the start, and the distance then from the worst of the run's starts.
+    pub points: Vec<(f64, f64)>,
+    /// The first step at which the distance is at most [`SETTLED`].
+    pub steps: Known<Estimate>,
+}
+
+impl BurnInCurve {
+    /// Follows each law of `starts` on a finite chain whose stationary law is `law`.
+    pub(super) fn follow(mut chain: Transitions, mut starts: Vec<Vec<f64>>, law: &[f64]) -> Self {
+        // Squaring costs as much as `size` steps, so it waits until it pays.
+        let steps_per_stride = (chain.size / 4).clamp(16, 256) as f64;
+        let (mut time, mut stride) = (0.0, 1.0);
+        let mut points: Vec<(f64, f64)> = Vec::new();
+        loop {
+            let distance = starts.iter().map(|start| markov::total_variation(start, law)).fold(0.0, f64::max);
+            points.push((time, distance));
+            if distance < CLOSE_ENOUGH || time >= MOST_STEPS {
+                break;
+            } else if time >= 2.0 * steps_per_stride * stride {
+                (chain, stride) = (chain.squared(), 2.0 * stride);
+            }
+            starts.iter_mut().for_each(|start| *start = chain.advance(start));
+            time += stride;
+        }
+        let mut curve = Self { points, steps: Err(String::new()) };
+        curve.settle_within(0.0);
+        curve
+    }
+
+    /// When the curve falls to `distance`, between whole steps.
+    pub(super) fn time_to(&self, distance: f64) -> Known<f64> {
+        match self.points.iter().position(|point| point.1 <= distance) {
+            None => Err("the chain does not forget its start within a billion steps".into()),
+            Some(0) => Ok(0.0),
+            Some(index) => {
+                let ((before, far), (after, near)) = (self.points[index - 1], self.points[index]);
+                Ok(before + (after - before) * (math::ln(far / distance) / math::ln(far / near)).max(1e-3))
+            }
+        }
+    }
+
+    /// Sets the steps, given how far off the time of the fall to [`SETTLED`] may be.
+    pub(super) fn settle_within(&mut self, error: f64) {
+        self.steps = self.time_to(SETTLED).and_then(|time| {
+            let value = time.ceil();
+            let error = (value - (time - error).ceil().max(value.min(1.0))).max((time + error).ceil() - value);
+            if error <= (0.5 * value).max(1.0) {
+                Ok(Estimate { value, error })
+            } else {
+                Err("the number of steps to forget the start could not be pinned down".into())
+            }
+        });
+    }
+}
+
+/// Points that stand for a start, with their probabilities.
+pub fn start_points(probe: &mut Probe, start: usize) -> Known<Vec<(f64, f64)>> {
+    const QUANTILES: usize = 2_000;
+    let mut points = match probe.start(start).map_err(|error| error.summary())? {
+        Univariate::Choice(points) => points,
+        spread => (0..QUANTILES).map(|index| (spread.quantile((index as f64 + 0.5) / QUANTILES as f64), 1.0)).collect(),
+    };
+    points.retain(|point| probe.state_log_density(point.0).is_finite());
+    let total: f64 = points.iter().map(|point| point.1).sum();
+    if points.is_empty() {
+        return Err("the target allows too little of the start's distribution".into());
+    }
+    Ok(points.into_iter().map(|(x, mass)| (x, mass / total)).collect())
+}

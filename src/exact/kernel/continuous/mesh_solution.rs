@@ -1,0 +1,91 @@
+//! x
+
+use std::sync::Arc;
+
+use super::galerkin::System;
+use super::mesh::FEWEST_CELLS;
+use super::trial_law::{Basis, NO_LAW};
+use crate::error::Known;
+use crate::exact::kernel::autocorrelation::{self, KnownTimes, Observable, Operator};
+use crate::exact::target::Marginal;
+
+/// Meshes are refined until two agree this well: in probabilities and in moments over the sd, and in time.
+const AGREEMENT: f64 = 2e-4;
+const TIME_AGREEMENT: f64 = 0.02;
+/// Results that two meshes give further apart than this are withheld.
+pub const WORST_AGREEMENT: f64 = 0.01;
+
+/// The answers from one mesh.
+pub struct Level {
+    pub system: System,
+    pub operator: Operator,
+    pub law: Arc<Marginal>,
+    pub acceptance_rate: f64,
+    pub distance: f64,
+}
+
+impl Level {
+    pub fn new(basis: &Basis, system: System, target: &Arc<Marginal>) -> Known<Self> {
+        let is_right = Arc::ptr_eq(&basis.law, target);
+        let (ratio, law) = if is_right {
+            (vec![1.0; system.mesh.nodes.len()], Arc::clone(target))
+        } else {
+            let ratio = autocorrelation::stationary_ratio(&system.stiffness, &system.node_masses()).ok_or(NO_LAW)?;
+            let law = basis.law_of(&basis.weight, &system, Some(&ratio))?;
+            (ratio, law)
+        };
+        let acceptance_rate = system.acceptance_rate(&ratio);
+        let operator = Operator {
+            stiffness: system.stiffness.clone(),
+            mass: system.mass.clone(),
+            ratio,
+            values: system.mesh.nodes.clone(),
+            scores: system.mesh.nodes.iter().map(|&x| law.normal_score(x).clamp(-8.0, 8.0)).collect(),
+            is_cut_off: [true; 2],
+            known: KnownTimes::default(),
+        };
+        Ok(Self {
+            system,
+            operator,
+            distance: if is_right { 0.0 } else { law.total_variation(target) },
+            law,
+            acceptance_rate,
+        })
+    }
+
+    /// The law's mass beyond the ends of the mesh.
+    pub fn left_out(&self) -> f64 {
+        let nodes = &self.system.mesh.nodes;
+        self.law.cdf(nodes[0]) + self.law.split(nodes[nodes.len() - 1]).1
+    }
+
+    /// The largest gap from another level, in probabilities and in moments over the sd.
+    pub fn gap(&self, other: &Self) -> f64 {
+        let moments = match (&self.law.mean, &other.law.mean, &self.law.sd, &other.law.sd) {
+            (Ok(mean), Ok(other_mean), Ok(sd), Ok(other_sd)) => {
+                (mean.value - other_mean.value).abs().max((sd.value - other_sd.value).abs()) / sd.value
+            }
+            _ => 0.0,
+        };
+        (self.acceptance_rate - other.acceptance_rate)
+            .abs()
+            .max((self.distance - other.distance).abs())
+            .max(moments.min(WORST_AGREEMENT / 2.0))
+    }
+
+    /// How far off the acceptance rate may be, judging by a coarser level.
+    pub fn acceptance_error(&self, coarser: &Self) -> f64 {
+        (self.acceptance_rate - coarser.acceptance_rate).abs() + self.system.scatter(&coarser.system) / 4.0
+    }
+
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        let times = [self, other].map(|level| level.operator.plain_time(Observable::Score));
+        let times_agree =
+            if let [Ok(own), Ok(other)] = times { (own - other).abs() < TIME_AGREEMENT * own } else { true };
+        // A fourth decimal in the acceptance rate is worth one refinement.
+        let wanted = if other.system.mesh.cells.len() < 3 * FEWEST_CELLS / 2 { AGREEMENT / 4.5 } else { AGREEMENT };
+        times_agree
+            && self.acceptance_error(other) < wanted
+            && self.gap(other) + self.system.quadrature_error < AGREEMENT
+    }
+}

@@ -1,0 +1,53 @@
+//! x
+
+use super::candidates::{self, Move};
+use super::mesh::Mesh;
+use crate::error::Known;
+use crate::exact::kernel::evaluator::Probe;
+use crate::exact::kernel::markov::Transitions;
+use crate::math::exp;
+
+/// Adds the moves from `x` to `row`, each shared between the two nodes around it. Gives the variance
+/// that sharing adds.
+pub fn share_moves(probe: &mut Probe, mesh: &Mesh, x: f64, row: &mut [f64]) -> Known<f64> {
+    let mut added = 0.0;
+    let widest =
+        [x.next_down(), x.next_up()].map(|x| mesh.cell_at(x)).iter().fold(0.0, |a, cell| (cell.high - cell.low).max(a));
+    candidates::visit(probe, mesh, |Move { to, width, cell, flows, .. }| {
+        let chance = width * exp(flows.forward.log_density());
+        (cell.node..).zip(cell.hats(to)).for_each(|(node, hat)| row[node] += chance * hat);
+        // A long move's spread is wide already, and the neighbours cannot give up much.
+        if (to - x).abs() < 8.0 * (cell.high - cell.low) && cell.high - cell.low < 2.0 * widest {
+            added += chance * (to - cell.low) * (cell.high - to);
+        }
+    })?;
+    Ok(added)
+}
+
+/// A chain on the nodes, and on `extra` further states, with the true moves' mean and variance.
+/// Unlike Galerkin's matrices it has no negative entry, so it can follow any start.
+pub fn transitions(probe: &mut Probe, mesh: &Mesh, extra: usize) -> Known<Transitions> {
+    let mut chain = Transitions::zeros(mesh.nodes.len() + extra);
+    for cells in mesh.stretches() {
+        let (first, last) = (cells[0].node, cells[cells.len() - 1].node + 1);
+        for node in first..=last {
+            let x = mesh.nodes[node];
+            let row = chain.row_mut(node);
+            if probe.stand_at(x)? == f64::NEG_INFINITY {
+                // No chain stands here, so pass on whatever sharing leaves.
+                row[if node == last { node - 1 } else { node + 1 }] = 1.0;
+                continue;
+            }
+            let added = share_moves(probe, mesh, x, row)?;
+            if first < node && node < last {
+                let (left, right) = (x - mesh.nodes[node - 1], mesh.nodes[node + 1] - x);
+                let pull =
+                    (added / (left + right)).min(0.999_999_999 * (row[node - 1] * left).min(row[node + 1] * right));
+                row[node - 1] -= pull / left;
+                row[node + 1] -= pull / right;
+            }
+        }
+    }
+    chain.complete();
+    Ok(chain)
+}

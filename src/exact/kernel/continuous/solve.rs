@@ -1,0 +1,130 @@
+//! Solves the kernel of one continuous variable, refining the mesh until the answers hold.
+
+use std::sync::Arc;
+
+use super::burn_in::Meshes;
+use super::mesh::FEWEST_CELLS;
+use super::mesh_solution::{Level, WORST_AGREEMENT};
+use super::reweight::Weight;
+use super::trial_law::Basis;
+use super::{barrier, wrong_law};
+use crate::error::Known;
+use crate::exact::Estimate;
+use crate::exact::kernel::balance;
+use crate::exact::kernel::evaluator::Probe;
+use crate::exact::kernel::long_run::LongRun;
+use crate::exact::kernel::mixing::Mixing;
+use crate::exact::kernel::outcome::{Outcome, Solution};
+use crate::exact::target::{Interpolant, Marginal};
+use crate::model::{Model, Rule};
+
+const FIRST_CELLS: usize = 2 * FEWEST_CELLS;
+const MOST_CELLS: usize = 384;
+/// The most for the square of the cells times the cost of one pair of states.
+const MOST_WORK: usize = 100_000_000;
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Precision {
+    /// Refined until the values hold, with error estimates.
+    Checked,
+    /// One mesh of this many cells and no error estimates, for points on a curve.
+    Sketch(usize),
+}
+
+pub fn solve(
+    model: &Model,
+    target: &Arc<Marginal>,
+    interpolant: Option<&Arc<Interpolant>>,
+    precision: Precision,
+) -> Known<Outcome<Meshes>> {
+    // A gradient over many data rows, for one, must be worked out afresh for every pair of states.
+    let is_affordable = |cells: usize| cells * cells * model.moves[0].flows_cost() < MOST_WORK;
+    let mut cells = if let Precision::Sketch(cells) = precision { cells } else { FIRST_CELLS };
+    if !is_affordable(cells) {
+        return Err("the proposal is too costly to evaluate for every pair of states".into());
+    }
+    let mut probe = Probe::new(model, interpolant.map(Arc::as_ref));
+    let mut basis = Basis::new(probe.clone(), Weight::default(), Arc::clone(target));
+    let mesh = basis.ruler.mesh(cells)?;
+    if let Some((from, to)) = barrier::find(&mut probe, &mesh, target.quantile(0.5))? {
+        return Ok(Outcome::barrier(from, to));
+    }
+    let mut system = basis.assemble(cells)?;
+    let is_balanced = matches!(model.moves[0].rule(), Rule::Hastings)
+        || system.is_balanced && balance::holds_between(&mut probe, &mesh.nodes)?;
+    if !is_balanced {
+        let shift = wrong_law::distance_from_trial(&basis, &system);
+        (basis, system) = match wrong_law::find(basis, system, cells) {
+            Ok(found) => found,
+            Err(reason) if shift.is_ok_and(|shift| shift > 0.05) => {
+                let why = "the chain's moves do not keep the target in place, and no other long-run law was found";
+                return Ok(Outcome::Unsolved { long_run: LongRun::Wrong(why.into()), reason });
+            }
+            Err(reason) => return Ok(Outcome::Unsolved { long_run: LongRun::unbalanced(model, 0), reason }),
+        };
+    }
+    let mut fine = Level::new(&basis, system, target)?;
+    if fine.left_out() > WORST_AGREEMENT {
+        return Err("too much of the long-run law lies at scales that a mesh cannot cover".into());
+    } else if precision != Precision::Checked {
+        return Ok(conclude(model, target, interpolant, fine, None));
+    }
+    let mut coarse = Level::new(&basis, basis.assemble(cells / 2)?, target)?;
+    while cells < MOST_CELLS && is_affordable(4 * cells) && !fine.agrees_with(&coarse) {
+        cells *= 2;
+        coarse = std::mem::replace(&mut fine, Level::new(&basis, basis.assemble(cells)?, target)?);
+    }
+    if fine.gap(&coarse) + fine.system.quadrature_error < WORST_AGREEMENT {
+        Ok(conclude(model, target, interpolant, fine, Some(coarse)))
+    } else {
+        Err("the long-run values did not settle as their computation was refined".into())
+    }
+}
+
+fn conclude(
+    model: &Model,
+    target: &Arc<Marginal>,
+    interpolant: Option<&Arc<Interpolant>>,
+    fine: Level,
+    coarse: Option<Level>,
+) -> Outcome<Meshes> {
+    let cruder = coarse.as_ref().unwrap_or(&fine);
+    let shared_error = fine.system.quadrature_error + 2.0 * fine.left_out() + target.error + 2e-6;
+    let acceptance_rate =
+        Estimate { value: fine.acceptance_rate.min(1.0), error: shared_error * fine.acceptance_rate.sqrt().min(1.0) }
+            .widened(fine.acceptance_error(cruder));
+    let keeps_target = Arc::ptr_eq(&fine.law, target);
+    let (long_run, law, tv_to_target) = if keeps_target {
+        (LongRun::Target, Arc::clone(target), Estimate::sharp(0.0))
+    } else {
+        let distance = Estimate { value: fine.distance, error: shared_error }.against(cruder.distance);
+        (judge_unbalanced(model, distance), Arc::new(wrong_law::with_errors(&fine, cruder, shared_error)), distance)
+    };
+    // Errors of quadrature spoil the times much as they do the acceptance rate.
+    let roughness = 3.0 * fine.acceptance_error(cruder) / fine.acceptance_rate.max(f64::MIN_POSITIVE)
+        + if keeps_target { 2e-5 } else { 2e-4 };
+    let mixing = Mixing::measure(&law, &fine.operator, coarse.as_ref().map(|coarse| &coarse.operator), roughness);
+    let meshes =
+        Meshes { coarse: cruder.system.mesh.clone(), fine: fine.system.mesh, interpolant: interpolant.cloned() };
+    Outcome::Solved(Box::new(Solution {
+        long_run,
+        acceptance_rate,
+        law,
+        tv_to_target,
+        mixing,
+        period: 1,
+        operator: fine.operator,
+        discretisation: meshes,
+    }))
+}
+
+/// Where a chain without detailed balance ends up, given the distance from its law to the target.
+fn judge_unbalanced(model: &Model, distance: Estimate) -> LongRun {
+    match LongRun::unbalanced(model, 0) {
+        wrong @ LongRun::Wrong(_) => wrong,
+        _ if distance.value > 3.0 * distance.error => {
+            LongRun::Wrong("the acceptance formula breaks detailed balance".into())
+        }
+        _ if distance.error < 1e-4 => LongRun::Target,
+        unknown => unknown,
+    }
+}

@@ -1,0 +1,95 @@
+//! x
+
+use super::galerkin::System;
+use super::mesh_solution::Level;
+use super::node_chain;
+use super::trial_law::{Basis, NO_LAW};
+use crate::error::Known;
+use crate::exact::Estimate;
+use crate::exact::kernel::autocorrelation;
+use crate::exact::target::Marginal;
+use crate::math;
+
+/// The search gives up after this many guesses.
+const MOST_GUESSES: usize = 10;
+
+/// The law over the weight, and whether it is near enough to 1 for this basis to be the last.
+/// In the far tails it need only stay below `ceiling`.
+fn density_ratio(basis: &Basis, system: &System, ceiling: f64) -> Known<(Vec<f64>, bool)> {
+    let masses = system.node_masses();
+    let scores = system.mesh.nodes.iter().map(|&x| basis.law.normal_score(x).abs());
+    match autocorrelation::stationary_ratio(&system.stiffness, &masses) {
+        Some(ratio) if ratio.iter().zip(scores.clone()).all(|(&h, score)| h > 0.0 || score > 5.2) => {
+            let is_close = ratio.iter().zip(scores).all(|(&h, score)| {
+                if score < 3.0 {
+                    (h - 1.0).abs() < 0.02
+                } else {
+                    if score < 5.2 { (0.2..5.0).contains(&h) } else { h < ceiling }
+                }
+            });
+            Ok((ratio, is_close))
+        }
+        // Far from the law, hat functions overshoot below zero. The node chain is cruder, but never does.
+        _ => {
+            let root = system.mesh.cell_at(basis.law.quantile(0.5)).node;
+            let law =
+                node_chain::transitions(&mut basis.probe.clone(), &system.mesh, 0)?.stationary(root).ok_or(NO_LAW)?;
+            Ok((law.iter().zip(masses).map(|(law, mass)| law / mass).collect(), false))
+        }
+    }
+}
+
+/// Improves the weight until it is close to the chain's law.
+pub fn find<'a>(mut basis: Basis<'a>, mut system: System, cells: usize) -> Known<(Basis<'a>, System)> {
+    let coordinate = &basis.probe.model.target.coordinates[0];
+    let mut probe = basis.probe.clone();
+    for guesses in 0..MOST_GUESSES {
+        // A heavy tail takes a few guesses to fill out. What stays high after those is noise.
+        let (ratio, is_close) = density_ratio(&basis, &system, if guesses < 4 { 30.0 } else { f64::INFINITY })?;
+        if is_close && guesses > 0 {
+            return Ok((basis, system));
+        }
+        let edges = [coordinate.low, coordinate.high];
+        let weight =
+            basis.weight.times(&ratio, &system.mesh, &basis.law, edges, &mut |x| probe.log_density(x)).ok_or(NO_LAW)?;
+        let law = basis.law_of(&weight, &system, None)?;
+        basis = Basis::new(basis.probe, weight, law);
+        system = basis.assemble(cells).map_err(|_| NO_LAW)?;
+    }
+    Err(NO_LAW.into())
+}
+
+/// ∫ |h - 1| w: how far the chain's law lies from the trial law w, judging by one solve for their ratio h.
+pub fn distance_from_trial(basis: &Basis, system: &System) -> Known<f64> {
+    let (ratio, _) = density_ratio(basis, system, f64::INFINITY)?;
+    Ok(ratio.iter().zip(system.node_masses()).map(|(h, mass)| (h - 1.0).abs() * mass).sum())
+}
+
+/// A wrong sampler's law, with errors from a cruder mesh and from the tails, which are only continued.
+pub fn with_errors(fine: &Level, cruder: &Level, shared_error: f64) -> Marginal {
+    let mut law = Marginal::clone(&fine.law);
+    law.error += shared_error + fine.law.total_variation(&cruder.law);
+    let (median, width) = (law.quantile(0.5), law.interquartile_range());
+    // What the tails beyond the trusted nodes add to a moment, judging by its fall over the two bands before them.
+    let tail = |order: i32| {
+        let beyond = |mass: f64| {
+            let (low, high) = (fine.law.quantile(mass), fine.law.quantile(1.0 - mass));
+            let outside = fine.law.masses().filter(|point| point.0 < low || point.0 > high);
+            outside.map(|(x, mass)| mass * math::pow((x - median).abs(), order.into())).sum::<f64>()
+        };
+        let [near, far, continued] = [1e-3, 1e-5, 1e-7].map(beyond);
+        let fall = (far - continued) / (near - far);
+        continued.max(4.0 * (far - continued) * fall / (1.0 - fall).max(0.0))
+    };
+    let refine = |own: &Known<Estimate>, other: &Known<Estimate>, tail_error: &dyn Fn(f64) -> f64| {
+        // Both meshes share one weight, whose own roughness their agreement does not show.
+        let shared_error = (shared_error + 3e-5) * width;
+        let both = own.as_ref().ok().zip(other.as_ref().ok());
+        both.map(|(own, other)| own.against(other.value).widened(tail_error(own.value) + shared_error))
+            .filter(|estimate| estimate.error < 0.05 * width)
+            .ok_or_else(|| "the long-run law's tails are too heavy for this to be computed".to_string())
+    };
+    law.mean = refine(&fine.law.mean, &cruder.law.mean, &|_| tail(1));
+    law.sd = refine(&fine.law.sd, &cruder.law.sd, &|sd| tail(2) / (2.0 * sd));
+    law
+}

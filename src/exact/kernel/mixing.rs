@@ -1,0 +1,50 @@
+//! x
+
+use super::autocorrelation::{Observable, Operator};
+use crate::error::Known;
+use crate::exact::Estimate;
+use crate::exact::target::Marginal;
+
+pub struct Mixing {
+    pub iat_bulk: Known<Estimate>,
+    pub iat: Known<Estimate>,
+    pub autocorrelation_1: Known<Estimate>,
+}
+
+impl Mixing {
+    /// The times and the first autocorrelation from a fine operator and a cruder one.
+    /// Two operators can agree by chance, so `roughness` is a relative error that is allowed for in any case.
+    pub fn measure(law: &Marginal, fine: &Operator, cruder: Option<&Operator>, roughness: f64) -> Self {
+        let times = fine.times();
+        let time = |observable: Observable| {
+            let time = times[observable as usize].clone()?;
+            let gap = cruder.map_or(Ok(0.0), |cruder| {
+                Ok::<_, String>((fine.plain_time(observable)? - cruder.plain_time(observable)?).abs())
+            })?;
+            let time = time.widened(gap + roughness * (1.0 + time.value));
+            if time.error <= 0.1 * time.value + 1e-9 {
+                Ok(time)
+            } else {
+                Err("the autocorrelation time did not settle as the mesh was refined".into())
+            }
+        };
+        let spread = law.sd.clone();
+        let iat_bulk = time(Observable::Score);
+        let iat = spread.clone().and_then(|_| time(Observable::Value));
+        let autocorrelation_1 = spread.and_then(|sd| {
+            let first = |operator: &Operator| operator.autocorrelations(1).map(|correlations| correlations[1]);
+            let value = first(fine)?;
+            // The nodes leave out the far tails, and with them a share of the variance.
+            let left_out = (1.0 - fine.variance() / (sd.value * sd.value)).abs();
+            let estimate = Estimate::sharp(value)
+                .against(cruder.map_or(Ok(value), first)?)
+                .widened((left_out + roughness) * (1.0 - value));
+            if left_out < 0.01 {
+                Ok(estimate)
+            } else {
+                Err("the autocorrelation depends on tails too heavy to follow".into())
+            }
+        });
+        Self { iat_bulk, iat, autocorrelation_1 }
+    }
+}

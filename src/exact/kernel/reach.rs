@@ -1,0 +1,45 @@
+//! Whether a chain can get from every part of the support to every other. It is read from log
+//! densities, in which a move that is merely unlikely never looks impossible.
+
+use super::evaluator::Probe;
+use crate::error::Known;
+
+/// A pair (from, to) of the `count` parts with no path between them. One of the two is `root`.
+pub fn missing_path(count: usize, root: usize, is_linked: impl Fn(usize, usize) -> bool) -> Option<(usize, usize)> {
+    let first_unreached = |is_forward: bool| {
+        let mut is_reached = vec![false; count];
+        let mut waiting = vec![root];
+        is_reached[root] = true;
+        while let Some(part) = waiting.pop() {
+            for (other, is_reached) in is_reached.iter_mut().enumerate() {
+                if !*is_reached && if is_forward { is_linked(part, other) } else { is_linked(other, part) } {
+                    *is_reached = true;
+                    waiting.push(other);
+                }
+            }
+        }
+        // The part nearest the root makes the plainest example.
+        (0..count).filter(|&part| !is_reached[part]).min_by_key(|part| part.abs_diff(root))
+    };
+    first_unreached(true).map(|to| (root, to)).or_else(|| first_unreached(false).map(|from| (from, root)))
+}
+
+/// Whether no move from `x` can ever be accepted. Only the proposal's own support proves that: no
+/// candidate may be able to propose the move back.
+pub fn is_dead_end(probe: &mut Probe, x: f64) -> Known<bool> {
+    probe.stand_at(x)?;
+    let proposal = probe.proposal()?;
+    let tails = [1e-12, 1e-6, 1e-3].into_iter().flat_map(|share| [share, 1.0 - share]);
+    let mut has_candidate = false;
+    for share in (1..64).map(|step| f64::from(step) / 64.0).chain(tails) {
+        let y = proposal.quantile(share);
+        if let Some((_, flows)) = probe.flows_to(y)?.filter(|_| y != x) {
+            if flows.back.log_q > f64::NEG_INFINITY || flows.forward.log_density() > f64::NEG_INFINITY {
+                return Ok(false);
+            }
+            has_candidate = true;
+        }
+    }
+    let nudge = 1e-9 * x.abs().max(1.0);
+    Ok(has_candidate && !probe.can_move_to(x - nudge)? && !probe.can_move_to(x + nudge)?)
+}

@@ -1,0 +1,108 @@
+//! x
+
+use crate::math::{self, ln};
+
+/// Why a density has no survey.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Failure {
+    /// The log density at this point is NaN or +∞.
+    Undefined(f64, f64),
+    /// The integral grows without bound towards this point.
+    Diverges(f64),
+    /// The density is zero, or below the effort's floor, wherever it was tried.
+    Empty,
+    /// The integral may exist, but was not found to a useful accuracy.
+    Unresolved,
+}
+
+/// A failure in a target of one or two variables.
+pub struct PlacedFailure {
+    /// The axis that was being integrated.
+    pub axis: usize,
+    /// The other variable's value, if it was fixed.
+    pub other: Option<f64>,
+    pub failure: Failure,
+}
+
+impl PlacedFailure {
+    pub fn on_axis(axis: usize, failure: Failure) -> Self {
+        Self { axis, other: None, failure }
+    }
+}
+
+/// How hard to look.
+#[derive(Clone, Copy, Debug)]
+pub struct Effort {
+    /// Pilot points for each factor of 10 in distance, at everyday scales.
+    pub per_decade: i32,
+    /// The pilot spans distances from 10^-reach to 10^reach.
+    pub reach: i32,
+    /// The relative error allowed in a panel.
+    pub tolerance: f64,
+    /// The most evaluations to spend on panels.
+    pub budget: usize,
+    /// Whether a log density that one polynomial fits is read from that, in place of more evaluations.
+    pub interpolates: bool,
+    /// A log density that never reaches this is not worth integrating.
+    pub floor: f64,
+    /// Whether only the mass and the mean are wanted, and not the spread or the shape of the tails.
+    pub is_slice: bool,
+}
+
+/// A density that handles more numbers than this costs more than reading it from a polynomial.
+pub const COSTLY: usize = 200;
+
+impl Effort {
+    /// Full effort, with fewer evaluations for a density that costs this many operations.
+    pub fn full(cost: usize) -> Self {
+        let budget = (200_000_000 / cost.max(1)).clamp(1_500, 200_000);
+        let (per_decade, tolerance) = if budget < 10_000 { (2, 1e-7) } else { (8, 1e-9) };
+        Self {
+            per_decade,
+            reach: 60,
+            tolerance,
+            budget,
+            interpolates: cost > COSTLY,
+            floor: f64::NEG_INFINITY,
+            is_slice: false,
+        }
+    }
+}
+
+/// A log density on an open interval.
+pub struct Integrand<'a> {
+    pub low: f64,
+    pub high: f64,
+    pub log_density: &'a mut dyn FnMut(f64) -> f64,
+}
+
+impl Integrand<'_> {
+    /// A single bad point, such as 0 for sin(x)/x, has no mass, so its neighbour stands in.
+    pub fn at(&mut self, x: f64) -> f64 {
+        let value = (self.log_density)(x);
+        if value < f64::INFINITY { value } else { (self.log_density)(x + (16.0 * math::ulp(x)).max(1e-60)) }
+    }
+
+    /// The failure when the mass still grows at `end` on its way to `edge`. It may yet level off beyond
+    /// the survey's reach, and then the integral exists but was not found.
+    pub fn divergence(&mut self, end: f64, edge: f64) -> Failure {
+        let origin = if edge.is_finite() { edge } else { 0.0 };
+        let reached = self.at(end);
+        let mut log_growth = |x: f64| self.at(x) - reached + ln((x - origin) / (end - origin));
+        let further =
+            [1e20, 1e80].map(|factor| if edge.is_finite() { edge + (end - edge) / factor } else { end * factor });
+        let falls = further.into_iter().any(|x| x != edge && log_growth(x) < -5.0);
+        if falls { Failure::Unresolved } else { Failure::Diverges(edge) }
+    }
+
+    /// The nearest that a survey comes to an end of the interval, or the furthest that it goes.
+    pub fn limits(&self, reach: i32) -> (f64, f64) {
+        let far = math::pow(10.0, f64::from(reach));
+        let limit = |edge: f64, inward: f64, other: f64| match (edge.is_finite(), other.is_finite()) {
+            (true, _) => edge + inward * (64.0 * math::ulp(edge)).max(((self.high - self.low).min(1.0)) / far),
+            (false, true) => -inward * far * other.abs().max(1.0),
+            (false, false) => -inward * far,
+        };
+        (limit(self.low, 1.0, self.high), limit(self.high, -1.0, self.low))
+    }
+}
