@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use nalgebra::{DMatrix, DVector};
 
-use super::linear::{self, Factored, NO_FLOW};
+use super::linear::{self, NO_FLOW, ScaledLu};
 use crate::error::Known;
 use crate::exact::Estimate;
 use crate::math::{self, LogTails};
@@ -34,7 +34,7 @@ pub fn stationary_ratio(stiffness: &DMatrix<f64>, node_masses: &[f64]) -> Option
     let transposed = stiffness.transpose();
     let imbalance = linear::product(&transposed, &DVector::repeat(node_masses.len(), -1.0));
     let ratio =
-        Factored::new(transposed, Some(linear::argmax(node_masses.iter().copied()))).solve(&imbalance)?.add_scalar(1.0);
+        ScaledLu::new(transposed, Some(linear::argmax(node_masses.iter().copied()))).solve(&imbalance)?.add_scalar(1.0);
     let mean = ratio.iter().zip(node_masses).map(|(h, mass)| h * mass).sum::<f64>() / node_masses.iter().sum::<f64>();
     Some(ratio.iter().map(|h| h / mean).collect())
 }
@@ -49,21 +49,21 @@ pub struct Operator {
     pub scores: Vec<f64>,
     /// Whether the law goes on below the first node, and above the last.
     pub is_cut_off: [bool; 2],
-    pub known: KnownTimes,
+    pub cache: CachedTimes,
 }
 
 /// Times that are asked for more than once.
 #[derive(Clone, Debug, Default)]
-pub struct KnownTimes {
-    plain: OnceLock<[Option<f64>; 2]>,
+pub struct CachedTimes {
+    truncated: OnceLock<[Option<f64>; 2]>,
     crossing: OnceLock<f64>,
 }
 
 /// An observable with its mean under the law taken off.
 struct Centred {
     values: DVector<f64>,
-    /// Its covariance with g, over its variance, is `probe` · g.
-    probe: DVector<f64>,
+    /// Its covariance with g, over its variance, is `covariance` · g.
+    covariance: DVector<f64>,
     variance: f64,
 }
 
@@ -78,12 +78,12 @@ impl Operator {
         let total: f64 = law.iter().sum();
         let values = DVector::from_column_slice(raw).add_scalar(-raw[linear::argmax(law.iter().copied())]);
         let values = values.add_scalar(-linear::dot(&law, &values) / total);
-        let mut probe = linear::product(&self.mass, &values.component_mul(&ratio));
-        // Products of nodal values are only nearly right; the probe must ignore constants exactly.
-        probe -= &law * (probe.iter().sum::<f64>() / total);
-        let variance = linear::dot(&probe, &values);
+        let mut covariance = linear::product(&self.mass, &values.component_mul(&ratio));
+        // Products of nodal values are only nearly right; the covariance must ignore constants exactly.
+        covariance -= &law * (covariance.iter().sum::<f64>() / total);
+        let variance = linear::dot(&covariance, &values);
         if variance > 0.0 {
-            Ok(Centred { values, probe: probe / variance, variance: variance / total })
+            Ok(Centred { values, covariance: covariance / variance, variance: variance / total })
         } else {
             Err("the long-run law is a single point".into())
         }
@@ -107,17 +107,17 @@ impl Operator {
         }
         let flows = stiffness.diagonal();
         let pinned = merged(linear::argmax(self.mass.diagonal().iter().copied()));
-        let factored = Factored::new(stiffness, Some(pinned));
+        let factored = ScaledLu::new(stiffness, Some(pinned));
         [Observable::Value, Observable::Score].map(|observable| {
             let function = self.centred(observable).ok()?;
-            let (mut load, mut probe) = (DVector::zeros(size), DVector::zeros(size));
+            let (mut load, mut covariance) = (DVector::zeros(size), DVector::zeros(size));
             merge(linear::product(&self.mass, &function.values).as_slice(), load.as_mut_slice());
-            merge(function.probe.as_slice(), probe.as_mut_slice());
+            merge(function.covariance.as_slice(), covariance.as_mut_slice());
             // A node with mass but no flow is held at 0, which would hide that the chain is stuck there.
             if (0..size).any(|node| node != pinned && flows[node] < NO_FLOW && load[node].abs() > 1e-200) {
                 return None;
             }
-            Some(2.0 * linear::dot(&probe, &factored.solve(&load)?) - 1.0)
+            Some(2.0 * linear::dot(&covariance, &factored.solve(&load)?) - 1.0)
                 .filter(|time| (-1e-6..LONGEST_TIME).contains(time))
         })
     }
@@ -131,9 +131,9 @@ impl Operator {
     }
 
     /// 1 + 2 Σ ρ(k) on these nodes, with no regard to the tails beyond them.
-    pub fn plain_time(&self, observable: Observable) -> Known<f64> {
+    pub fn truncated_time(&self, observable: Observable) -> Known<f64> {
         self.centred(observable)?;
-        let times = self.known.plain.get_or_init(|| self.times_within(0..=self.values.len() - 1));
+        let times = self.cache.truncated.get_or_init(|| self.times_within(0..=self.values.len() - 1));
         times[observable as usize].ok_or_else(|| TOO_LONG.into())
     }
 
@@ -148,13 +148,13 @@ impl Operator {
         };
         let sides: Vec<_> = (0..2).filter(|&side| self.is_cut_off[side]).map(shortened).collect();
         [Observable::Value, Observable::Score].map(|observable| {
-            self.continued(observable, sides.iter().map(|side| side.map(|times| times[observable as usize])))
+            self.extrapolated(observable, sides.iter().map(|side| side.map(|times| times[observable as usize])))
         })
     }
 
     /// Continues the rise of a time over each tail, given its values with that tail cut short at two places.
-    fn continued(&self, observable: Observable, sides: impl Iterator<Item = [Option<f64>; 2]>) -> Known<Estimate> {
-        let mut time = Estimate::sharp(self.plain_time(observable)?.max(0.0));
+    fn extrapolated(&self, observable: Observable, sides: impl Iterator<Item = [Option<f64>; 2]>) -> Known<Estimate> {
+        let mut time = Estimate::sharp(self.truncated_time(observable)?.max(0.0));
         let whole = time.value;
         // The last stretch of tail is cut short, which shrinks its rise even when the sum diverges.
         let diverging_ratio = if observable == Observable::Value { 0.4 } else { 0.5 };
@@ -173,7 +173,7 @@ impl Operator {
 
     /// The time that the chain needs to cross all of its law but the far tails; infinite if too long to compute.
     pub fn crossing_time(&self) -> f64 {
-        *self.known.crossing.get_or_init(|| {
+        *self.cache.crossing.get_or_init(|| {
             let time = self.times_within(self.cut(0, 5.0 / 9.0)..=self.cut(1, 5.0 / 9.0))[Observable::Score as usize];
             self.centred(Observable::Score).map_or(0.0, |_| time.unwrap_or(f64::INFINITY))
         })
@@ -183,10 +183,11 @@ impl Operator {
     /// Damping the lags beyond that length makes it exist for every chain.
     fn variance_share(&self, length: usize) -> impl Fn(&Centred) -> Option<f64> {
         let damping = 2.0 / length as f64;
-        let damped = Factored::new(&self.stiffness * (1.0 - damping).max(0.0) + &self.mass * damping, None);
+        let damped = ScaledLu::new(&self.stiffness * (1.0 - damping).max(0.0) + &self.mass * damping, None);
         move |function| {
             let solution = damped.solve(&linear::product(&self.mass, &function.values))?;
-            Some((2.0 * linear::dot(&function.probe, &solution) - 1.0) / length as f64).filter(|share| *share > 0.0)
+            Some((2.0 * linear::dot(&function.covariance, &solution) - 1.0) / length as f64)
+                .filter(|share| *share > 0.0)
         }
     }
 
@@ -208,12 +209,12 @@ impl Operator {
 
     /// The variable's autocorrelations at lags 0 to `lags`.
     pub fn autocorrelations(&self, lags: usize) -> Known<Vec<f64>> {
-        let Centred { mut values, probe, .. } = self.centred(Observable::Value)?;
-        let mass = Factored::new(self.mass.clone(), None);
+        let Centred { mut values, covariance, .. } = self.centred(Observable::Value)?;
+        let mass = ScaledLu::new(self.mass.clone(), None);
         let mut correlations = vec![1.0];
         for _ in 0..lags {
             values -= mass.solve(&linear::product(&self.stiffness, &values)).ok_or(TOO_LONG)?;
-            correlations.push(linear::dot(&probe, &values));
+            correlations.push(linear::dot(&covariance, &values));
         }
         if correlations.iter().all(|rho| rho.abs() <= 1.0 + 1e-6) {
             Ok(correlations)

@@ -1,7 +1,7 @@
 //! x
 
-use super::evaluator::Probe;
-use super::markov::{self, Transitions};
+use super::evaluator::Evaluator;
+use super::markov::{self, TransitionMatrix};
 use crate::error::Known;
 use crate::exact::Estimate;
 use crate::math;
@@ -23,7 +23,7 @@ pub struct BurnInCurve {
 
 impl BurnInCurve {
     /// Follows each law of `starts` on a finite chain whose stationary law is `law`.
-    pub(super) fn follow(mut chain: Transitions, mut starts: Vec<Vec<f64>>, law: &[f64]) -> Self {
+    pub(super) fn follow(mut chain: TransitionMatrix, mut starts: Vec<Vec<f64>>, law: &[f64]) -> Self {
         // Squaring costs as much as `size` steps, so it waits until it pays.
         let steps_per_stride = (chain.size / 4).clamp(16, 256) as f64;
         let (mut time, mut stride) = (0.0, 1.0);
@@ -71,13 +71,13 @@ impl BurnInCurve {
 }
 
 /// Points that stand for a start, with their probabilities.
-pub fn start_points(probe: &mut Probe, start: usize) -> Known<Vec<(f64, f64)>> {
+pub fn start_points(evaluator: &mut Evaluator, start: usize) -> Known<Vec<(f64, f64)>> {
     const QUANTILES: usize = 2_000;
-    let mut points = match probe.start(start).map_err(|error| error.summary())? {
+    let mut points = match evaluator.start(start).map_err(|error| error.summary())? {
         Univariate::Choice(points) => points,
         spread => (0..QUANTILES).map(|index| (spread.quantile((index as f64 + 0.5) / QUANTILES as f64), 1.0)).collect(),
     };
-    points.retain(|point| probe.state_log_density(point.0).is_finite());
+    points.retain(|point| evaluator.state_log_density(point.0).is_finite());
     let total: f64 = points.iter().map(|point| point.1).sum();
     if points.is_empty() {
         return Err("the target allows too little of the start's distribution".into());

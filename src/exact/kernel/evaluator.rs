@@ -5,13 +5,13 @@ use crate::exact::target::Interpolant;
 use crate::model::{Flows, Model, Position, Univariate};
 
 #[derive(Clone)]
-pub struct Probe<'a> {
+pub struct Evaluator<'a> {
     pub model: &'a Model,
     position: Position,
     interpolant: Option<&'a Interpolant>,
 }
 
-impl<'a> Probe<'a> {
+impl<'a> Evaluator<'a> {
     pub fn new(model: &'a Model, interpolant: Option<&'a Interpolant>) -> Self {
         Self { model, position: model.position(), interpolant }
     }
@@ -46,7 +46,7 @@ impl<'a> Probe<'a> {
     }
 
     /// Puts the state at `x`, and gives the target's log density there.
-    pub fn stand_at(&mut self, x: f64) -> Known<f64> {
+    pub fn set_state(&mut self, x: f64) -> Known<f64> {
         let log_density = self.state_log_density(x);
         self.position.set_state(&[x], log_density);
         self.model.moves[0].prepare(&mut self.position);

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use nalgebra::{DMatrix, DVector};
 
-use super::autocorrelation::{KnownTimes, Operator};
+use super::autocorrelation::{CachedTimes, Operator};
 use super::balance::imbalance;
 use super::burn_in::{self, BurnInCurve, SETTLED};
-use super::evaluator::Probe;
+use super::evaluator::Evaluator;
 use super::long_run::LongRun;
-use super::markov::Transitions;
+use super::markov::TransitionMatrix;
 use super::mixing::Mixing;
 use super::outcome::{Outcome, Solution};
 use super::reach;
@@ -30,7 +30,7 @@ const MARGIN: f64 = 100.0;
 pub struct FiniteChain {
     /// Those with positive density, in order.
     states: Vec<f64>,
-    transitions: Transitions,
+    transitions: TransitionMatrix,
     /// For each state: the chance of an accepted move, and of one that would leave the states.
     accepted: Vec<f64>,
     leaving: Vec<f64>,
@@ -50,18 +50,18 @@ impl FiniteChain {
         if last - first >= MOST_STATES {
             return Err(too_many_states());
         }
-        let mut probe = Probe::new(model, None);
+        let mut evaluator = Evaluator::new(model, None);
         let near: Vec<f64> =
             (0..=(last - first + 2.0 * MARGIN) as usize).map(|offset| first - MARGIN + offset as f64).collect();
-        let logs: Vec<f64> = near.iter().map(|&x| probe.log_density(x)).collect();
-        let known = |x: f64| logs.get((x - near[0]) as usize).copied().filter(|_| x >= near[0]);
-        let is_state = |&x: &f64| (first..=last).contains(&x) && known(x) != Some(f64::NEG_INFINITY);
+        let logs: Vec<f64> = near.iter().map(|&x| evaluator.log_density(x)).collect();
+        let log_p_near = |x: f64| logs.get((x - near[0]) as usize).copied().filter(|_| x >= near[0]);
+        let is_state = |&x: &f64| (first..=last).contains(&x) && log_p_near(x) != Some(f64::NEG_INFINITY);
         let states: Vec<f64> = near.iter().copied().filter(is_state).collect();
         let size = states.len();
         let (accepted, leaving, is_linked) = (vec![0.0; size], vec![0.0; size], vec![false; size * size]);
         let mut chain = Self {
             states,
-            transitions: Transitions::zeros(size),
+            transitions: TransitionMatrix::zeros(size),
             accepted,
             leaving,
             is_linked,
@@ -70,8 +70,8 @@ impl FiniteChain {
             left_out: 0.0,
         };
         for from in 0..size {
-            let here = probe.stand_at(chain.states[from])?;
-            let mut candidates: Vec<f64> = match probe.proposal()? {
+            let log_p_x = evaluator.set_state(chain.states[from])?;
+            let mut candidates: Vec<f64> = match evaluator.proposal()? {
                 Univariate::Choice(points) => points.iter().map(|point| point.0).collect(),
                 Univariate::Family(law) => {
                     // Candidates further out are accepted no more often than the furthest that are tried.
@@ -79,8 +79,8 @@ impl FiniteChain {
                         (near[0], [f64::NEG_INFINITY, near[0] - 1.0]),
                         (last + MARGIN, [last + MARGIN + 1.0, f64::INFINITY]),
                     ] {
-                        if let Some(there) = known(end).filter(|log| log.is_finite()) {
-                            let ratio = exp(probe.flows_given(end, there)?.forward.log_ratio.min(0.0));
+                        if let Some(log_p_y) = log_p_near(end).filter(|log| log.is_finite()) {
+                            let ratio = exp(evaluator.flows_given(end, log_p_y)?.forward.log_ratio.min(0.0));
                             chain.leaving[from] += law.mass(beyond[0], beyond[1]) * ratio;
                         }
                     }
@@ -90,14 +90,14 @@ impl FiniteChain {
             candidates.sort_by(f64::total_cmp);
             candidates.dedup();
             for y in candidates {
-                let there = known(y).unwrap_or_else(|| probe.log_density(y));
-                if there == f64::NEG_INFINITY {
+                let log_p_y = log_p_near(y).unwrap_or_else(|| evaluator.log_density(y));
+                if log_p_y == f64::NEG_INFINITY {
                     continue;
                 }
-                let flows = probe.flows_given(y, there)?;
+                let flows = evaluator.flows_given(y, log_p_y)?;
                 let chance = exp(flows.forward.log_density());
                 chain.accepted[from] += chance;
-                chain.is_balanced &= imbalance(&flows, here, there, 0.0) == 0.0;
+                chain.is_balanced &= imbalance(&flows, log_p_x, log_p_y, 0.0) == 0.0;
                 match chain.states.binary_search_by(|state| state.total_cmp(&(y + 0.0))) {
                     Ok(to) => {
                         chain.transitions.row_mut(from)[to] = chance;
@@ -107,7 +107,7 @@ impl FiniteChain {
                 }
             }
         }
-        chain.transitions.complete();
+        chain.transitions.fill_diagonal();
         Ok(chain)
     }
 
@@ -137,9 +137,9 @@ impl FiniteChain {
     }
 
     pub fn burn_in(&self, model: &Model) -> Known<BurnInCurve> {
-        let mut probe = Probe::new(model, None);
+        let mut evaluator = Evaluator::new(model, None);
         let starts: Vec<_> =
-            (0..model.starts.len()).map(|start| burn_in::start_points(&mut probe, start)).collect::<Known<_>>()?;
+            (0..model.starts.len()).map(|start| burn_in::start_points(&mut evaluator, start)).collect::<Known<_>>()?;
         let ends = (self.states[0], self.states[self.states.len() - 1]);
         let (first, last) =
             starts.iter().flatten().fold(ends, |(first, last), point| (first.min(point.0), last.max(point.0)));
@@ -186,7 +186,7 @@ impl FiniteChain {
             values: kept.iter().map(|&state| self.states[state]).collect(),
             scores: kept.iter().map(|&state| law.normal_score(self.states[state])).collect(),
             is_cut_off,
-            known: KnownTimes::default(),
+            cache: CachedTimes::default(),
         }
     }
 }

@@ -6,12 +6,12 @@ use nalgebra::{DMatrix, DVector, Dyn, LU};
 pub const NO_FLOW: f64 = 1e-280;
 
 /// A matrix that is ready to solve with. Its rows and columns are scaled by its diagonal.
-pub struct Factored {
+pub struct ScaledLu {
     factors: LU<f64, Dyn, Dyn>,
     scales: DVector<f64>,
 }
 
-impl Factored {
+impl ScaledLu {
     /// Solutions are held at 0 on the `pinned` node and on nodes too light to register.
     pub fn new(mut matrix: DMatrix<f64>, pinned: Option<usize>) -> Self {
         let scale = |node: usize, _| match matrix[(node, node)].abs() {
@@ -41,7 +41,7 @@ pub fn argmax(values: impl Iterator<Item = f64>) -> usize {
     values.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |top| top.0)
 }
 
-/// A plain product in a fixed order. The library's own changes with the processor.
+/// A plain product in a fixed order. nalgebra's own changes with the processor.
 pub fn product(matrix: &DMatrix<f64>, vector: &DVector<f64>) -> DVector<f64> {
     let mut product = DVector::zeros(matrix.nrows());
     for (column, &factor) in matrix.as_slice().chunks(matrix.nrows()).zip(vector.iter()) {

@@ -2,7 +2,7 @@
 
 /// Transition probabilities, a row for each state.
 #[derive(Clone, Debug)]
-pub struct Transitions {
+pub struct TransitionMatrix {
     pub size: usize,
     entries: Vec<f64>,
 }
@@ -16,7 +16,7 @@ fn add_scaled(sum: &mut [f64], factor: f64, row: &[f64]) {
     }
 }
 
-impl Transitions {
+impl TransitionMatrix {
     pub fn zeros(size: usize) -> Self {
         Self { size, entries: vec![0.0; size * size] }
     }
@@ -30,7 +30,7 @@ impl Transitions {
     }
 
     /// Makes each row sum to 1 by setting the chance of staying put.
-    pub fn complete(&mut self) {
+    pub fn fill_diagonal(&mut self) {
         for state in 0..self.size {
             let row = self.row_mut(state);
             row[state] = 0.0;
@@ -55,7 +55,7 @@ impl Transitions {
     pub fn squared(&self) -> Self {
         let mut squared =
             Self { size: self.size, entries: (0..self.size).flat_map(|state| self.advance(self.row(state))).collect() };
-        squared.complete();
+        squared.fill_diagonal();
         squared
     }
 

@@ -13,15 +13,15 @@ pub struct Mixing {
 
 impl Mixing {
     /// The times and the first autocorrelation from a fine operator and a cruder one.
-    /// Two operators can agree by chance, so `roughness` is a relative error that is allowed for in any case.
-    pub fn measure(law: &Marginal, fine: &Operator, cruder: Option<&Operator>, roughness: f64) -> Self {
+    /// Two operators can agree by chance, so `relative_allowance` is a relative error that is allowed for in any case.
+    pub fn measure(law: &Marginal, fine: &Operator, cruder: Option<&Operator>, relative_allowance: f64) -> Self {
         let times = fine.times();
         let time = |observable: Observable| {
             let time = times[observable as usize].clone()?;
             let gap = cruder.map_or(Ok(0.0), |cruder| {
-                Ok::<_, String>((fine.plain_time(observable)? - cruder.plain_time(observable)?).abs())
+                Ok::<_, String>((fine.truncated_time(observable)? - cruder.truncated_time(observable)?).abs())
             })?;
-            let time = time.widened(gap + roughness * (1.0 + time.value));
+            let time = time.widened(gap + relative_allowance * (1.0 + time.value));
             if time.error <= 0.1 * time.value + 1e-9 {
                 Ok(time)
             } else {
@@ -38,7 +38,7 @@ impl Mixing {
             let left_out = (1.0 - fine.variance() / (sd.value * sd.value)).abs();
             let estimate = Estimate::sharp(value)
                 .against(cruder.map_or(Ok(value), first)?)
-                .widened((left_out + roughness) * (1.0 - value));
+                .widened((left_out + relative_allowance) * (1.0 - value));
             if left_out < 0.01 {
                 Ok(estimate)
             } else {

@@ -1,7 +1,7 @@
 //! Whether a chain can get from every part of the support to every other. It is read from log
 //! densities, in which a move that is merely unlikely never looks impossible.
 
-use super::evaluator::Probe;
+use super::evaluator::Evaluator;
 use crate::error::Known;
 
 /// A pair (from, to) of the `count` parts with no path between them. One of the two is `root`.
@@ -26,14 +26,14 @@ pub fn missing_path(count: usize, root: usize, is_linked: impl Fn(usize, usize) 
 
 /// Whether no move from `x` can ever be accepted. Only the proposal's own support proves that: no
 /// candidate may be able to propose the move back.
-pub fn is_dead_end(probe: &mut Probe, x: f64) -> Known<bool> {
-    probe.stand_at(x)?;
-    let proposal = probe.proposal()?;
+pub fn is_dead_end(evaluator: &mut Evaluator, x: f64) -> Known<bool> {
+    evaluator.set_state(x)?;
+    let proposal = evaluator.proposal()?;
     let tails = [1e-12, 1e-6, 1e-3].into_iter().flat_map(|share| [share, 1.0 - share]);
     let mut has_candidate = false;
     for share in (1..64).map(|step| f64::from(step) / 64.0).chain(tails) {
         let y = proposal.quantile(share);
-        if let Some((_, flows)) = probe.flows_to(y)?.filter(|_| y != x) {
+        if let Some((_, flows)) = evaluator.flows_to(y)?.filter(|_| y != x) {
             if flows.back.log_q > f64::NEG_INFINITY || flows.forward.log_density() > f64::NEG_INFINITY {
                 return Ok(false);
             }
@@ -41,5 +41,5 @@ pub fn is_dead_end(probe: &mut Probe, x: f64) -> Known<bool> {
         }
     }
     let nudge = 1e-9 * x.abs().max(1.0);
-    Ok(has_candidate && !probe.can_move_to(x - nudge)? && !probe.can_move_to(x + nudge)?)
+    Ok(has_candidate && !evaluator.can_move_to(x - nudge)? && !evaluator.can_move_to(x + nudge)?)
 }

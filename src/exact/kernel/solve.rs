@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::autocorrelation::Operator;
 use super::burn_in::BurnInCurve;
 use super::continuous::{self, Meshes, Precision};
-use super::evaluator::Probe;
+use super::evaluator::Evaluator;
 use super::integer::{self, FiniteChain};
 use super::long_run::LongRun;
 use super::outcome::Outcome;
@@ -129,14 +129,14 @@ impl Kernel {
 
     /// A start of `model`, in one variable, from which no move can ever be accepted.
     pub fn dead_start(model: &Model) -> Option<f64> {
-        let mut probe = Probe::new(model, None);
+        let mut evaluator = Evaluator::new(model, None);
         let starts = (0..model.starts.len()).filter(|_| model.dimension() == 1);
         let fixed: Vec<f64> = starts
-            .filter_map(|start| match probe.start(start) {
+            .filter_map(|start| match evaluator.start(start) {
                 Ok(Univariate::Choice(points)) if points.len() == 1 => Some(points[0].0),
                 _ => None,
             })
             .collect();
-        fixed.into_iter().find(|&x| reach::is_dead_end(&mut probe, x) == Ok(true))
+        fixed.into_iter().find(|&x| reach::is_dead_end(&mut evaluator, x) == Ok(true))
     }
 }

@@ -79,7 +79,7 @@ impl Series {
     }
 
     /// The size of the last terms, which stands for the error. It is NaN if a value was not finite.
-    pub fn roughness(&self) -> f64 {
+    pub fn truncation_error(&self) -> f64 {
         self.coefficients[DEGREE].abs() + self.coefficients[DEGREE - 1].abs()
     }
 

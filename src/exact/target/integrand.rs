@@ -2,7 +2,7 @@
 
 use crate::math::{self, ln};
 
-/// Why a density has no survey.
+/// Why a density has no integral.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Failure {
     /// The log density at this point is NaN or +∞.
@@ -33,10 +33,10 @@ impl PlacedFailure {
 /// How hard to look.
 #[derive(Clone, Copy, Debug)]
 pub struct Effort {
-    /// Pilot points for each factor of 10 in distance, at everyday scales.
+    /// Search points for each factor of 10 in distance, at everyday scales.
     pub per_decade: i32,
-    /// The pilot spans distances from 10^-reach to 10^reach.
-    pub reach: i32,
+    /// The search spans distances from 10^-`decades` to 10^`decades`.
+    pub decades: i32,
     /// The relative error allowed in a panel.
     pub tolerance: f64,
     /// The most evaluations to spend on panels.
@@ -59,7 +59,7 @@ impl Effort {
         let (per_decade, tolerance) = if budget < 10_000 { (2, 1e-7) } else { (8, 1e-9) };
         Self {
             per_decade,
-            reach: 60,
+            decades: 60,
             tolerance,
             budget,
             interpolates: cost > COSTLY,
@@ -84,7 +84,7 @@ impl Integrand<'_> {
     }
 
     /// The failure when the mass still grows at `end` on its way to `edge`. It may yet level off beyond
-    /// the survey's reach, and then the integral exists but was not found.
+    /// the search's range, and then the integral exists but was not found.
     pub fn divergence(&mut self, end: f64, edge: f64) -> Failure {
         let origin = if edge.is_finite() { edge } else { 0.0 };
         let reached = self.at(end);
@@ -95,9 +95,9 @@ impl Integrand<'_> {
         if falls { Failure::Unresolved } else { Failure::Diverges(edge) }
     }
 
-    /// The nearest that a survey comes to an end of the interval, or the furthest that it goes.
-    pub fn limits(&self, reach: i32) -> (f64, f64) {
-        let far = math::pow(10.0, f64::from(reach));
+    /// The nearest that the quadrature comes to an end of the interval, or the furthest that it goes.
+    pub fn limits(&self, decades: i32) -> (f64, f64) {
+        let far = math::pow(10.0, f64::from(decades));
         let limit = |edge: f64, inward: f64, other: f64| match (edge.is_finite(), other.is_finite()) {
             (true, _) => edge + inward * (64.0 * math::ulp(edge)).max(((self.high - self.low).min(1.0)) / far),
             (false, true) => -inward * far * other.abs().max(1.0),

@@ -30,7 +30,7 @@ struct Piece {
 enum Fit {
     Smooth(Series),
     Halves(Box<[Piece; 2]>),
-    Rough,
+    Direct,
 }
 
 impl Piece {
@@ -54,7 +54,7 @@ impl Interpolant {
             place = match piece.fit.get_or_init(|| self.fit(piece, depth, &mut log_density)) {
                 Fit::Smooth(series) => return series.at(x),
                 Fit::Halves(halves) => Some((&halves[usize::from(x > halves[0].high)], depth + 1)),
-                Fit::Rough => None,
+                Fit::Direct => None,
             };
         }
         log_density(x)
@@ -71,12 +71,12 @@ impl Interpolant {
         let stretch = |x: f64| math::log1p((x - self.centre).abs() / self.scale).copysign(x - self.centre);
         let halfway = stretch(low).midpoint(stretch(high));
         let middle = self.centre + self.scale * math::expm1(halfway.abs()).copysign(halfway);
-        if series.roughness() < allowed * drop + 64.0 * f64::EPSILON * self.level.abs() {
+        if series.truncation_error() < allowed * drop + 64.0 * f64::EPSILON * self.level.abs() {
             Fit::Smooth(series)
         } else if depth < DEEPEST && low < middle && middle < high {
             Fit::Halves(Box::new([Piece::new(low, middle), Piece::new(middle, high)]))
         } else {
-            Fit::Rough
+            Fit::Direct
         }
     }
 }

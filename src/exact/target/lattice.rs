@@ -2,7 +2,7 @@
 
 use super::integrand::{Effort, Failure, Integrand};
 use super::marginal::Marginal;
-use super::search::Pilot;
+use super::search::Search;
 use super::tail::{NoIntegral, Tail};
 use crate::math::{self, exp, ln};
 
@@ -24,26 +24,27 @@ pub fn sum(
     let (mut first, mut last) = (low, high);
     let mut far = None;
     if high - low > effort.budget as f64 / 8.0 {
-        let pilot = Pilot::new(&mut integrand, anchors, effort).map_err(|failure| match failure {
+        let search = Search::new(&mut integrand, anchors, effort).map_err(|failure| match failure {
             Failure::Undefined(x, value) => Failure::Undefined(x.round().clamp(low, high) + 0.0, value),
             other => other,
         })?;
-        let leverage = |x: f64| 3.0 * ln(1.0 + (x - pilot.centre).abs() / pilot.scale) + ln(pilot.scale.max(1.0));
-        let matters = |point: &(f64, f64)| point.1 + leverage(point.0) > pilot.log_mass - 45.0;
-        let points = &pilot.points;
+        let log_moment_weight =
+            |x: f64| 3.0 * ln(1.0 + (x - search.centre).abs() / search.scale) + ln(search.scale.max(1.0));
+        let matters = |point: &(f64, f64)| point.1 + log_moment_weight(point.0) > search.log_mass - 45.0;
+        let points = &search.points;
         let from = points.iter().position(matters).unwrap_or(0).saturating_sub(1);
         let to = (points.iter().rposition(matters).unwrap_or(0) + 1).min(points.len() - 1);
-        first = (points[from].0.max(pilot.centre - most / 2.0) - 1.0).floor().max(low);
-        last = (points[to].0.min(pilot.centre + most / 2.0) + 1.0).ceil().min(high);
+        first = (points[from].0.max(search.centre - most / 2.0) - 1.0).floor().max(low);
+        last = (points[to].0.min(search.centre + most / 2.0) + 1.0).ceil().min(high);
         let tails = [(points[0].0, low), (points[points.len() - 1].0, high)].map(|(end, edge)| {
             if edge.is_finite() {
                 Tail::none(end)
             } else {
-                Tail::measure(&mut integrand, end, edge, pilot.centre, pilot.log_mass)
+                Tail::measure(&mut integrand, end, edge, search.centre, search.log_mass)
             }
         });
         if let Some(side) =
-            tails.iter().position(|tail| tail.moment(0, pilot.centre, pilot.scale) == Err(NoIntegral::Infinite))
+            tails.iter().position(|tail| tail.moment(0, search.centre, search.scale) == Err(NoIntegral::Infinite))
         {
             return Err(integrand.divergence(tails[side].end, [low, high][side]));
         }
@@ -74,6 +75,6 @@ pub fn sum(
     });
     let mut marginal = Marginal::on_lattice(first, masses, tails, log_mass)?;
     // Rounding blurs the power of a near tail; whether a moment exists is read far out.
-    far.iter().flatten().for_each(|tail| marginal.heed(tail));
+    far.iter().flatten().for_each(|tail| marginal.withdraw_infinite_moments(tail));
     Ok(marginal)
 }

@@ -1,6 +1,6 @@
 //! x
 
-use super::adaptive::Survey;
+use super::adaptive::PiecewiseDensity;
 use super::integrand::{Effort, Failure, Integrand};
 use super::lattice;
 use super::marginal::Marginal;
@@ -18,5 +18,5 @@ pub fn integrate(
     if coordinate.integer {
         return lattice::sum(log_density, low, high, anchors, effort);
     }
-    Marginal::from_survey(Survey::new(&mut Integrand { low, high, log_density }, anchors, breaks, effort)?)
+    Marginal::from_panels(PiecewiseDensity::new(&mut Integrand { low, high, log_density }, anchors, breaks, effort)?)
 }

@@ -1,6 +1,6 @@
 //! A normalised law of one variable, from quadrature or summation.
 
-use super::adaptive::Survey;
+use super::adaptive::PiecewiseDensity;
 use super::integrand::Failure;
 use super::panel::Panel;
 use super::tail::{NoIntegral, Tail};
@@ -12,7 +12,7 @@ use crate::math::{self, LogTails, ln};
 const WORST_ERROR: f64 = 2e-3;
 
 #[derive(Clone, Debug)]
-enum Body {
+enum Bulk {
     Panels(Vec<Panel>),
     /// The first state, and the mass of it and each that follows.
     Lattice(f64, Vec<f64>),
@@ -20,7 +20,7 @@ enum Body {
 
 #[derive(Clone, Debug)]
 pub struct Marginal {
-    body: Body,
+    bulk: Bulk,
     tails: [Tail; 2],
     /// For each panel or state, and one past the last: the mass before it, and from it on.
     before: Vec<f64>,
@@ -43,10 +43,10 @@ fn no_moment(order: i32, cause: NoIntegral) -> String {
 }
 
 impl Marginal {
-    pub(super) fn from_survey(survey: Survey) -> Result<Self, Failure> {
-        let Survey { panels, tails, log_scale, centre, scale } = survey;
+    pub(super) fn from_panels(density: PiecewiseDensity) -> Result<Self, Failure> {
+        let PiecewiseDensity { panels, tails, log_scale, centre, scale } = density;
         let masses: Vec<f64> = panels.iter().map(|panel| panel.mass).collect();
-        Self::new(Body::Panels(panels), &masses, tails, log_scale, Some((centre, scale)))
+        Self::new(Bulk::Panels(panels), &masses, tails, log_scale, Some((centre, scale)))
     }
 
     pub(in crate::exact) fn on_lattice(
@@ -55,11 +55,11 @@ impl Marginal {
         tails: [Tail; 2],
         log_scale: f64,
     ) -> Result<Self, Failure> {
-        Self::new(Body::Lattice(first, masses.clone()), &masses, tails, log_scale, None)
+        Self::new(Bulk::Lattice(first, masses.clone()), &masses, tails, log_scale, None)
     }
 
     fn new(
-        body: Body,
+        bulk: Bulk,
         masses: &[f64],
         tails: [Tail; 2],
         log_scale: f64,
@@ -79,7 +79,7 @@ impl Marginal {
         let total = before[0] + from[0];
         let unknown = Err(String::new());
         let mut marginal = Self {
-            body,
+            bulk,
             tails,
             before,
             from,
@@ -132,7 +132,7 @@ impl Marginal {
     }
 
     /// Withdraws the moments that a further tail shows not to exist.
-    pub(super) fn heed(&mut self, tail: &Tail) {
+    pub(super) fn withdraw_infinite_moments(&mut self, tail: &Tail) {
         for order in [2, 1].into_iter().filter(|&order| tail.moment(order, 0.0, 1.0) == Err(NoIntegral::Infinite)) {
             self.sd = Err(no_moment(order, NoIntegral::Infinite));
             if order == 1 {
@@ -151,37 +151,37 @@ impl Marginal {
     }
 
     pub fn is_integer(&self) -> bool {
-        matches!(self.body, Body::Lattice(..))
+        matches!(self.bulk, Bulk::Lattice(..))
     }
 
     pub(in crate::exact) fn panels(&self) -> &[Panel] {
-        if let Body::Panels(panels) = &self.body { panels } else { &[] }
+        if let Bulk::Panels(panels) = &self.bulk { panels } else { &[] }
     }
 
     /// Points and probabilities for an integral over all but the far tails.
     pub(in crate::exact) fn masses(&self) -> impl Iterator<Item = (f64, f64)> {
         let (first, states) =
-            if let Body::Lattice(first, masses) = &self.body { (*first, &masses[..]) } else { (0.0, &[][..]) };
+            if let Bulk::Lattice(first, masses) = &self.bulk { (*first, &masses[..]) } else { (0.0, &[][..]) };
         let states = states.iter().enumerate().map(move |(offset, &mass)| (first + offset as f64, mass));
         self.panels().iter().flat_map(Panel::masses).chain(states).map(|(x, mass)| (x, mass / self.total))
     }
 
     /// The panel or state that holds `x`, or the side of the tail that does.
     fn locate(&self, x: f64) -> Result<usize, usize> {
-        let index = match &self.body {
+        let index = match &self.bulk {
             _ if x < self.tails[0].end => return Err(0),
-            Body::Panels(panels) => panels.partition_point(|panel| panel.high < x),
-            Body::Lattice(first, _) => (x - first) as usize,
+            Bulk::Panels(panels) => panels.partition_point(|panel| panel.high < x),
+            Bulk::Lattice(first, _) => (x - first) as usize,
         };
         if index + 1 < self.before.len() { Ok(index) } else { Err(1) }
     }
 
     /// The density at `x`; for whole numbers, the probability of `x`.
     pub fn pdf(&self, x: f64) -> f64 {
-        let density = match (self.locate(x), &self.body) {
-            (_, Body::Lattice(..)) if x.fract() != 0.0 => 0.0,
-            (Ok(index), Body::Panels(panels)) => panels[index].density(x),
-            (Ok(index), Body::Lattice(_, masses)) => masses[index],
+        let density = match (self.locate(x), &self.bulk) {
+            (_, Bulk::Lattice(..)) if x.fract() != 0.0 => 0.0,
+            (Ok(index), Bulk::Panels(panels)) => panels[index].density(x),
+            (Ok(index), Bulk::Lattice(_, masses)) => masses[index],
             (Err(side), _) => self.tails[side].density(x),
         };
         density / self.total
@@ -189,12 +189,12 @@ impl Marginal {
 
     /// P(X ≤ x) and P(X > x), each with its own digits when it is small.
     pub fn split(&self, x: f64) -> (f64, f64) {
-        let (lower, upper) = match (self.locate(x), &self.body) {
-            (Ok(index), Body::Panels(panels)) => {
+        let (lower, upper) = match (self.locate(x), &self.bulk) {
+            (Ok(index), Bulk::Panels(panels)) => {
                 let part = panels[index].mass_below(x);
                 (self.before[index] + part, self.from[index + 1] + (panels[index].mass - part))
             }
-            (Ok(index), Body::Lattice(..)) => (self.before[index + 1], self.from[index + 1]),
+            (Ok(index), Bulk::Lattice(..)) => (self.before[index + 1], self.from[index + 1]),
             (Err(0), _) => (self.before[0] * self.tails[0].share_beyond(x), self.total),
             (Err(_), _) => (self.total, self.from[self.from.len() - 1] * self.tails[1].share_beyond(x)),
         };
@@ -221,9 +221,9 @@ impl Marginal {
         // A CDF that lands on the probability should not miss it by rounding.
         let wanted = probability * self.total * if self.is_integer() { 1.0 - 1e-13 } else { 1.0 };
         let index = self.before[1..].partition_point(|&mass| mass < wanted).min(self.before.len() - 2);
-        match &self.body {
-            Body::Lattice(first, _) => first + index as f64,
-            Body::Panels(panels) => {
+        match &self.bulk {
+            Bulk::Lattice(first, _) => first + index as f64,
+            Bulk::Panels(panels) => {
                 let panel = &panels[index];
                 math::solve_increasing(panel.low, panel.high, |x| self.before[index] + panel.mass_below(x) - wanted)
             }

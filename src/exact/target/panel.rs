@@ -22,7 +22,7 @@ impl Panel {
     pub fn new(low: f64, high: f64, values: [f64; POINTS]) -> Self {
         let density = Series::through(low, high, &values);
         let mean: f64 = chebyshev::weights().iter().zip(&values).map(|(weight, value)| weight * value).sum();
-        let (mass, error) = ((high - low) * mean, (high - low) * density.roughness());
+        let (mass, error) = ((high - low) * mean, (high - low) * density.truncation_error());
         let integral = density.integral();
         Self { low, high, values, density, integral, mass, error, is_break: false, source: [low, high] }
     }

@@ -26,34 +26,34 @@ pub struct JointLaw {
 }
 
 /// The result of one order of integration.
-struct Margin {
+struct NestedIntegral {
     marginal: Marginal,
     /// The covariance of the two variables, found with this one on the outside.
     covariance: Option<f64>,
 }
 
 pub fn integrate(model: &Model, starts: &[Vec<f64>]) -> Result<JointLaw, PlacedFailure> {
-    let (first, second) = rayon::join(|| margin(model, starts, 0), || margin(model, starts, 1));
-    let margins = match (first, second) {
+    let (first, second) = rayon::join(|| nested_integral(model, starts, 0), || nested_integral(model, starts, 1));
+    let integrals = match (first, second) {
         (Ok(first), Ok(second)) => [first, second],
         (Err(failure @ PlacedFailure { failure: Failure::Diverges(_) | Failure::Undefined(..), .. }), _)
         | (_, Err(failure))
         | (Err(failure), _) => return Err(failure),
     };
     // The two orders of integration share no grid, so their agreement is a real check.
-    let disagreement = (margins[0].marginal.log_normaliser - margins[1].marginal.log_normaliser).abs();
+    let disagreement = (integrals[0].marginal.log_normaliser - integrals[1].marginal.log_normaliser).abs();
     if disagreement > 1e-3 {
         return Err(PlacedFailure::on_axis(0, Failure::Unresolved));
     }
-    let correlation = correlation(&margins);
-    let marginals = margins.map(|Margin { mut marginal, .. }| {
+    let correlation = correlation(&integrals);
+    let marginals = integrals.map(|NestedIntegral { mut marginal, .. }| {
         marginal.widen(disagreement);
         marginal
     });
     Ok(JointLaw { marginals, correlation })
 }
 
-fn correlation([first, second]: &[Margin; 2]) -> Known<Estimate> {
+fn correlation([first, second]: &[NestedIntegral; 2]) -> Known<Estimate> {
     let (a, b) = (first.marginal.sd.clone()?, second.marginal.sd.clone()?);
     match (first.covariance, second.covariance) {
         (Some(one), Some(other)) if a.value * b.value > 0.0 => {
@@ -77,7 +77,7 @@ struct Slice {
     failure: Option<Failure>,
 }
 
-struct Slicer<'a> {
+struct InnerIntegrals<'a> {
     model: &'a Model,
     position: Position,
     outer: usize,
@@ -90,7 +90,7 @@ struct Slicer<'a> {
     slices: Vec<Slice>,
 }
 
-impl Slicer<'_> {
+impl InnerIntegrals<'_> {
     fn slice(&mut self, x: f64) -> &Slice {
         let index = self.slices.partition_point(|slice| slice.at < x);
         if self.slices.get(index).is_none_or(|slice| slice.at != x) {
@@ -156,24 +156,24 @@ impl Slicer<'_> {
     }
 }
 
-fn margin(model: &Model, starts: &[Vec<f64>], outer: usize) -> Result<Margin, PlacedFailure> {
+fn nested_integral(model: &Model, starts: &[Vec<f64>], outer: usize) -> Result<NestedIntegral, PlacedFailure> {
     let is_costly = model.target.cost() > COSTLY;
     let starts = &starts[..starts.len().min(if is_costly { 2 } else { 8 })];
     let mut outer_anchors = anchors::on_axis(model, starts, outer, if is_costly { 0 } else { 16 });
     // The search spans ten more decades than the numbers that the author wrote.
     let written = model.target.landmarks.iter().chain(starts.iter().flatten()).filter(|x| x.is_normal());
-    let reach = 10 + written.map(|x| math::log10(x.abs()).abs()).fold(0.0, f64::max).min(40.0) as i32;
+    let decades = 10 + written.map(|x| math::log10(x.abs()).abs()).fold(0.0, f64::max).min(40.0) as i32;
     let per_decade = if is_costly { 1 } else { 2 };
     let effort = Effort {
         per_decade,
-        reach: 2 * reach + 4,
+        decades: 2 * decades + 4,
         tolerance: 1e-6,
         budget: 4_000,
         interpolates: true,
         floor: f64::NEG_INFINITY,
         is_slice: true,
     };
-    let mut slicer = Slicer {
+    let mut inner_integrals = InnerIntegrals {
         model,
         position: model.position(),
         outer,
@@ -186,30 +186,30 @@ fn margin(model: &Model, starts: &[Vec<f64>], outer: usize) -> Result<Margin, Pl
         slices: Vec::new(),
     };
     // Where the inner variable lies is worth a look on the outer axis too: a mixture's labels can swap.
-    starts.iter().for_each(|start| outer_anchors.extend(&slicer.slice(start[outer]).quartiles));
+    starts.iter().for_each(|start| outer_anchors.extend(&inner_integrals.slice(start[outer]).quartiles));
     let coordinate = &model.target.coordinates[outer];
     // Slices further out would be noise, which must not count against a divergence.
-    let furthest = math::pow(10.0, f64::from(reach + 12));
-    let mut log_marginal = |x: f64| if x.abs() < furthest { slicer.slice(x).log_mass } else { f64::NAN };
-    let effort = Effort { per_decade: 2 * per_decade, reach, tolerance: 1e-5, is_slice: false, ..effort };
+    let furthest = math::pow(10.0, f64::from(decades + 12));
+    let mut log_marginal = |x: f64| if x.abs() < furthest { inner_integrals.slice(x).log_mass } else { f64::NAN };
+    let effort = Effort { per_decade: 2 * per_decade, decades, tolerance: 1e-5, is_slice: false, ..effort };
     let mut marginal = line::integrate(coordinate, &mut log_marginal, &outer_anchors, &[], effort).map_err(
         |failure| match failure {
             // A slice's own failure says more than the NaN that stood for it.
             Failure::Undefined(x, _) => {
-                let failure = slicer.slice(x).failure.clone().unwrap_or(Failure::Unresolved);
+                let failure = inner_integrals.slice(x).failure.clone().unwrap_or(Failure::Unresolved);
                 PlacedFailure { axis: 1 - outer, other: Some(x), failure }
             }
             other => PlacedFailure::on_axis(outer, other),
         },
     )?;
-    let error = slicer.average(&marginal, |slice| slice.error, |_| 1.0).abs();
+    let error = inner_integrals.average(&marginal, |slice| slice.error, |_| 1.0).abs();
     marginal.widen(error);
     let covariance = marginal.mean.as_ref().ok().map(|mean| {
         let [product, shift, inner] = [(true, true), (false, true), (true, false)].map(|(has_inner, has_outer)| {
             let of_slice: fn(&Slice) -> f64 = if has_inner { |slice| slice.mean } else { |_| 1.0 };
-            slicer.average(&marginal, of_slice, |x| if has_outer { x - mean.value } else { 1.0 })
+            inner_integrals.average(&marginal, of_slice, |x| if has_outer { x - mean.value } else { 1.0 })
         });
         product - shift * inner
     });
-    Ok(Margin { marginal, covariance: covariance.filter(|value| value.is_finite()) })
+    Ok(NestedIntegral { marginal, covariance: covariance.filter(|value| value.is_finite()) })
 }

@@ -6,17 +6,17 @@ use super::integrand::{Effort, Failure, Integrand};
 use crate::math::{self, ln};
 
 /// Points in order with their log densities, and rough figures from them.
-pub struct Pilot {
+pub struct Search {
     pub points: Vec<(f64, f64)>,
     pub log_mass: f64,
     pub centre: f64,
     pub scale: f64,
 }
 
-impl Pilot {
+impl Search {
     /// Searches outward from the ends, from zero and from each of `anchors`, then around every peak.
     pub fn new(integrand: &mut Integrand, anchors: &[f64], effort: Effort) -> Result<Self, Failure> {
-        let (first, last) = integrand.limits(effort.reach);
+        let (first, last) = integrand.limits(effort.decades);
         let mut places = places(integrand, anchors, effort);
         places.retain(|&x| first < x && x < last);
         if places.len() < 4 {
@@ -35,7 +35,7 @@ impl Pilot {
             return Err(Failure::Empty);
         }
         match (Self::summarise(points), faults.first()) {
-            (Some(pilot), _) => pilot.without(&faults, integrand),
+            (Some(search), _) => search.without(&faults, integrand),
             (None, Some(_)) => Err(plainest_fault(&faults, 0.0, 1.0)),
             (None, None) => Err(Failure::Empty),
         }
@@ -66,7 +66,7 @@ impl Pilot {
         Some(Self { points, log_mass: top + ln(total), centre, scale })
     }
 
-    /// Formulas overflow far out in a tail and right at an edge. The survey stops short of such points;
+    /// Formulas overflow far out in a tail and right at an edge. The quadrature stops short of such points;
     /// any other is a fault in the density.
     fn without(mut self, faults: &[(f64, f64)], integrand: &Integrand) -> Result<Self, Failure> {
         let is_remote = |x: f64| {
@@ -95,8 +95,8 @@ fn plainest_fault(faults: &[(f64, f64)], centre: f64, scale: f64) -> Failure {
 
 fn places(integrand: &Integrand, anchors: &[f64], effort: Effort) -> Vec<f64> {
     const EVERYDAY_DECADES: i32 = 6;
-    let Effort { per_decade, reach, .. } = effort;
-    let steps = (-reach * per_decade..=reach * per_decade).filter(|step| match step.abs() / per_decade {
+    let Effort { per_decade, decades, .. } = effort;
+    let steps = (-decades * per_decade..=decades * per_decade).filter(|step| match step.abs() / per_decade {
         decade if decade < EVERYDAY_DECADES => true,
         decade => step % per_decade == 0 && decade % (if per_decade == 1 { 6 } else { 2 }) == 0,
     });

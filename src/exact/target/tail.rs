@@ -1,4 +1,4 @@
-//! The mass beyond the last point of a survey, taken as a power of the distance.
+//! The mass beyond the last point of the quadrature, taken as a power of the distance.
 
 use super::integrand::Integrand;
 use crate::exact::Estimate;

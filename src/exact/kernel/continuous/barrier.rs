@@ -1,31 +1,33 @@
 //! x
 
-use super::mesh::{Cell, Mesh};
+use super::mesh::{Mesh, MeshCell};
 use crate::error::Known;
-use crate::exact::kernel::evaluator::Probe;
+use crate::exact::kernel::evaluator::Evaluator;
 use crate::exact::kernel::reach;
 use crate::math;
 
 /// Two points of the support such that the chain can never go from the first to the second.
-pub fn find(probe: &mut Probe, mesh: &Mesh, median: f64) -> Known<Option<(f64, f64)>> {
+pub fn find(evaluator: &mut Evaluator, mesh: &Mesh, median: f64) -> Known<Option<(f64, f64)>> {
     // Each cell is tried just inside its ends, so that a very short step still joins neighbours.
     let mut points: Vec<[f64; 2]> = Vec::new();
     // The mesh leaves out stretches of negligible mass, but a chain can still pass through them.
-    let gaps = mesh.cells.windows(2).map(|pair| Cell { low: pair[0].high, high: pair[1].low, ..pair[0] });
-    let is_passable = |gap: &Cell| {
-        gap.high - gap.low > 1e4 * math::ulp(gap.low) && probe.log_density(gap.low.midpoint(gap.high)).is_finite()
+    let gaps = mesh.cells.windows(2).map(|pair| MeshCell { low: pair[0].high, high: pair[1].low, ..pair[0] });
+    let is_passable = |gap: &MeshCell| {
+        gap.high - gap.low > 1e4 * math::ulp(gap.low) && evaluator.log_density(gap.low.midpoint(gap.high)).is_finite()
     };
-    let mut cells: Vec<Cell> = gaps.filter(is_passable).chain(mesh.cells.iter().copied()).collect();
+    let mut cells: Vec<MeshCell> = gaps.filter(is_passable).chain(mesh.cells.iter().copied()).collect();
     cells.sort_by(|a, b| a.low.total_cmp(&b.low));
     for cell in &cells {
         let nudge = (1e-12 * (cell.high - cell.low)).max(4.0 * math::ulp(cell.low.abs().max(cell.high.abs())));
-        let inside: Vec<f64> =
-            [cell.low + nudge, cell.high - nudge].into_iter().filter(|&x| probe.log_density(x).is_finite()).collect();
+        let inside: Vec<f64> = [cell.low + nudge, cell.high - nudge]
+            .into_iter()
+            .filter(|&x| evaluator.log_density(x).is_finite())
+            .collect();
         points.extend(inside.first().zip(inside.last()).map(|(&low, &high)| [low, high]));
     }
     let mut can_move = |from: f64, to: f64| -> Known<bool> {
-        probe.stand_at(from)?;
-        probe.can_move_to(to)
+        evaluator.set_state(from)?;
+        evaluator.can_move_to(to)
     };
     let mut neighbours_are_joined = true;
     for pair in points.windows(2) {
@@ -40,14 +42,14 @@ pub fn find(probe: &mut Probe, mesh: &Mesh, median: f64) -> Known<Option<(f64, f
     let mut links = vec![false; count * count];
     for (from, ends) in points.iter().enumerate() {
         for x in [ends[0], ends[0].midpoint(ends[1]), ends[1]] {
-            if probe.stand_at(x)? == f64::NEG_INFINITY {
+            if evaluator.set_state(x)? == f64::NEG_INFINITY {
                 continue;
             }
-            let proposal = probe.proposal()?;
+            let proposal = evaluator.proposal()?;
             let candidates = [1e-9, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0 - 1e-9].map(|share| proposal.quantile(share));
             for y in points.iter().flatten().copied().chain(candidates) {
                 let to = points.partition_point(|ends| ends[1] < y);
-                if points.get(to).is_some_and(|ends| ends[0] <= y) && probe.can_move_to(y)? {
+                if points.get(to).is_some_and(|ends| ends[0] <= y) && evaluator.can_move_to(y)? {
                     links[from * count + to] = true;
                 }
             }

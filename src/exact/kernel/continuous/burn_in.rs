@@ -6,7 +6,7 @@ use super::mesh::Mesh;
 use super::node_chain;
 use crate::error::Known;
 use crate::exact::kernel::burn_in::{self, BurnInCurve, MOST_STEPS, SETTLED};
-use crate::exact::kernel::evaluator::Probe;
+use crate::exact::kernel::evaluator::Evaluator;
 use crate::exact::kernel::markov;
 use crate::exact::target::{Interpolant, Marginal};
 use crate::model::Model;
@@ -22,13 +22,14 @@ pub struct Meshes {
 impl Meshes {
     /// The curve on the fine mesh, with an error from the coarse one. `law` is the chain's long-run law.
     pub fn burn_in(&self, model: &Model, law: &Marginal, crossing_time: f64) -> Known<BurnInCurve> {
-        let probe = &mut Probe::new(model, self.interpolant.as_deref());
-        let starts = 0..probe.model.starts.len();
-        let starts: Vec<_> = starts.map(|start| burn_in::start_points(probe, start)).collect::<Known<_>>()?;
+        let evaluator = &mut Evaluator::new(model, self.interpolant.as_deref());
+        let starts = 0..evaluator.model.starts.len();
+        let starts: Vec<_> = starts.map(|start| burn_in::start_points(evaluator, start)).collect::<Known<_>>()?;
         let is_slow = crossing_time > MOST_STEPS / 100.0;
-        let mut curve = on_mesh(probe, &self.fine, law, &starts, is_slow)?;
+        let mut curve = on_mesh(evaluator, &self.fine, law, &starts, is_slow)?;
         if let Ok(time) = curve.time_to(SETTLED) {
-            let cruder = on_mesh(probe, &self.coarse, law, &starts, is_slow).and_then(|curve| curve.time_to(SETTLED));
+            let cruder =
+                on_mesh(evaluator, &self.coarse, law, &starts, is_slow).and_then(|curve| curve.time_to(SETTLED));
             // On a long way in from a start, the error falls as the square root of the cells' width, not its square.
             let nodes = &self.fine.nodes;
             let (first, last) = (nodes[0], nodes[nodes.len() - 1]);
@@ -43,7 +44,7 @@ impl Meshes {
 
 /// `is_slow` says whether the kernel itself is known to take an age to cross its law.
 fn on_mesh(
-    probe: &mut Probe,
+    evaluator: &mut Evaluator,
     mesh: &Mesh,
     law: &Marginal,
     starts: &[Vec<(f64, f64)>],
@@ -51,7 +52,7 @@ fn on_mesh(
 ) -> Known<BurnInCurve> {
     let places = || starts.iter().flatten().map(|point| point.0);
     let mesh =
-        extended(mesh, probe, places().fold(f64::INFINITY, f64::min), places().fold(f64::NEG_INFINITY, f64::max));
+        extended(mesh, evaluator, places().fold(f64::INFINITY, f64::min), places().fold(f64::NEG_INFINITY, f64::max));
     // A single point is a state of its own: until the chain leaves it, the distance is 1.
     let mut singles: Vec<f64> =
         starts.iter().filter(|points| points.len() <= 16).flatten().map(|point| point.0).collect();
@@ -61,12 +62,12 @@ fn on_mesh(
         return Err("the run has too many different starts".into());
     }
     let nodes = mesh.nodes.len();
-    let mut chain = node_chain::transitions(probe, &mesh, singles.len())?;
+    let mut chain = node_chain::transitions(evaluator, &mesh, singles.len())?;
     for (state, &x) in (nodes..).zip(&singles) {
-        probe.stand_at(x)?;
-        node_chain::share_moves(probe, &mesh, x, chain.row_mut(state))?;
+        evaluator.set_state(x)?;
+        node_chain::share_moves(evaluator, &mesh, x, chain.row_mut(state))?;
     }
-    chain.complete();
+    chain.fill_diagonal();
 
     let size = chain.size;
     let on_states = |points: &Vec<(f64, f64)>| {
@@ -102,18 +103,18 @@ fn on_mesh(
 }
 
 /// `mesh` with more cells, out to a little beyond the furthest starts.
-fn extended(mesh: &Mesh, probe: &mut Probe, lowest: f64, highest: f64) -> Mesh {
+fn extended(mesh: &Mesh, evaluator: &mut Evaluator, lowest: f64, highest: f64) -> Mesh {
     let mut beyond = |end: f64, start: f64| -> Vec<f64> {
         // Cells longer than the step blur the time of arrival, so a long way gets more of them.
-        let step = probe
-            .stand_at(start)
-            .and_then(|_| probe.proposal())
+        let step = evaluator
+            .set_state(start)
+            .and_then(|_| evaluator.proposal())
             .map_or(0.0, |law| law.quantile(0.75) - law.quantile(0.25));
         let share = ((start - end).abs() / step.max(f64::MIN_POSITIVE) / 100.0).clamp(0.25, 1.5);
         let count = (mesh.cells.len() as f64 * share).min(300.0) as usize;
         let places = (1..=count + count / 6)
             .map(|step| if step == count { start } else { end + (start - end) * step as f64 / count as f64 });
-        let mut places: Vec<f64> = places.filter(|&x| x != end && probe.state_log_density(x).is_finite()).collect();
+        let mut places: Vec<f64> = places.filter(|&x| x != end && evaluator.state_log_density(x).is_finite()).collect();
         places.dedup();
         places
     };

@@ -2,10 +2,10 @@
 
 use std::sync::LazyLock;
 
-use super::mesh::{Cell, Mesh};
+use super::mesh::{Mesh, MeshCell};
 use crate::distribution::Truncated;
 use crate::error::Known;
-use crate::exact::kernel::evaluator::Probe;
+use crate::exact::kernel::evaluator::Evaluator;
 use crate::math::{self, LogTails};
 use crate::model::{Flows, Univariate};
 
@@ -19,40 +19,40 @@ static CUTS: LazyLock<Vec<LogTails>> = LazyLock::new(|| {
     scores.iter().rev().map(|z| -z).chain([0.0]).chain(scores).map(math::normal_tails).collect()
 });
 
-/// One candidate, standing for a short stretch of them.
-pub struct Move<'a> {
+/// One candidate, standing for a short subinterval of them.
+pub struct Candidate<'a> {
     pub to: f64,
     pub width: f64,
-    pub cell: &'a Cell,
+    pub cell: &'a MeshCell,
     pub log_density: f64,
     pub flows: Flows,
 }
 
-/// A stretch of candidates within one cell, with the log density and the flows at its Gauss points.
-struct Stretch<'a> {
+/// A subinterval of candidates within one cell, with the log density and the flows at its Gauss points.
+struct Subinterval<'a> {
     low: f64,
     high: f64,
-    cell: &'a Cell,
+    cell: &'a MeshCell,
     points: [Option<(f64, Flows)>; 3],
 }
 
-impl<'a> Stretch<'a> {
-    fn new(probe: &mut Probe, low: f64, high: f64, cell: &'a Cell) -> Known<Self> {
-        let mut stretch = Self { low, high, cell, points: [None; 3] };
+impl<'a> Subinterval<'a> {
+    fn new(evaluator: &mut Evaluator, low: f64, high: f64, cell: &'a MeshCell) -> Known<Self> {
+        let mut subinterval = Self { low, high, cell, points: [None; 3] };
         for index in 0..GAUSS.len() {
-            stretch.points[index] = probe.flows_to(stretch.place(index))?;
+            subinterval.points[index] = evaluator.flows_to(subinterval.place(index))?;
         }
-        Ok(stretch)
+        Ok(subinterval)
     }
 
     fn place(&self, index: usize) -> f64 {
         self.low + (self.high - self.low) * GAUSS[index].0
     }
 
-    fn moves(&self) -> impl Iterator<Item = Move<'a>> {
+    fn candidates(&self) -> impl Iterator<Item = Candidate<'a>> {
         self.points.iter().enumerate().filter_map(|(index, point)| {
             let (to, width) = (self.place(index), (self.high - self.low) * GAUSS[index].1);
-            point.map(|(log_density, flows)| Move { to, width, cell: self.cell, log_density, flows })
+            point.map(|(log_density, flows)| Candidate { to, width, cell: self.cell, log_density, flows })
         })
     }
 }
@@ -64,12 +64,12 @@ fn is_open(flows: &Flows) -> [bool; 2] {
 
 /// The candidates at which the flow is not smooth: it bends where the acceptance ratio passes 1, and
 /// jumps where a move or its reverse becomes impossible.
-fn corners(probe: &mut Probe, stretches: &[Stretch]) -> Known<Vec<f64>> {
-    let mut corners = Vec::new();
+fn kinks(evaluator: &mut Evaluator, subintervals: &[Subinterval]) -> Known<Vec<f64>> {
+    let mut kinks = Vec::new();
     let mut last: Option<(f64, &Flows)> = None;
-    for stretch in stretches {
-        for (index, point) in stretch.points.iter().enumerate() {
-            let next = point.as_ref().map(|(_, flows)| (stretch.place(index), flows));
+    for subinterval in subintervals {
+        for (index, point) in subinterval.points.iter().enumerate() {
+            let next = point.as_ref().map(|(_, flows)| (subinterval.place(index), flows));
             let (Some((mut left, before)), Some((mut right, after))) = (std::mem::replace(&mut last, next), next)
             else {
                 continue;
@@ -79,20 +79,20 @@ fn corners(probe: &mut Probe, stretches: &[Stretch]) -> Known<Vec<f64>> {
                 for _ in 0..16 {
                     let middle = left.midpoint(right);
                     let is_as_before =
-                        probe.flows_to(middle)?.is_some_and(|(_, flows)| is_open(&flows) == is_open(before));
+                        evaluator.flows_to(middle)?.is_some_and(|(_, flows)| is_open(&flows) == is_open(before));
                     *(if is_as_before { &mut left } else { &mut right }) = middle;
                 }
-                corners.push(left.midpoint(right));
+                kinks.push(left.midpoint(right));
             } else if before.forward.log_ratio * after.forward.log_ratio < 0.0 && rise.abs() > 1e-6 && rise.is_finite()
             {
-                corners.push(left - (right - left) * before.forward.log_ratio / rise);
+                kinks.push(left - (right - left) * before.forward.log_ratio / rise);
             }
         }
     }
-    Ok(corners)
+    Ok(kinks)
 }
 
-/// Points that divide the proposal into stretches on which three Gauss points suffice.
+/// Points that divide the proposal into subintervals on which three Gauss points suffice.
 fn cuts(proposal: &Truncated, state: f64, is_fine: bool) -> Vec<f64> {
     let quantiles: Vec<f64> = CUTS.iter().map(|&tails| proposal.quantile(tails).clamp(-1e300, 1e300)).collect();
     let median = quantiles[quantiles.len() / 2];
@@ -122,18 +122,18 @@ fn cuts(proposal: &Truncated, state: f64, is_fine: bool) -> Vec<f64> {
     cuts
 }
 
-/// Visits the candidates within the mesh from the probe's state. Gives the error that the same
+/// Visits the candidates within the mesh from the evaluator's state. Gives the error that the same
 /// points make in integrating the proposal itself.
-pub fn visit<'a>(probe: &mut Probe, mesh: &'a Mesh, mut visitor: impl FnMut(Move<'a>)) -> Known<f64> {
+pub fn visit<'a>(evaluator: &mut Evaluator, mesh: &'a Mesh, mut visitor: impl FnMut(Candidate<'a>)) -> Known<f64> {
     const FINE_CELLS: usize = 150;
-    let Univariate::Family(proposal) = probe.proposal()? else { return Err("the proposal has no density".into()) };
-    let state = probe.state();
+    let Univariate::Family(proposal) = evaluator.proposal()? else { return Err("the proposal has no density".into()) };
+    let state = evaluator.state();
     let cuts = cuts(&proposal, state, mesh.cells.len() > FINE_CELLS);
     let (first, last) = (cuts[0], cuts[cuts.len() - 1]);
     if first.partial_cmp(&last) != Some(std::cmp::Ordering::Less) {
         return Err("the proposal is too narrow for the numbers that a computer holds".into());
     }
-    let mut stretches = Vec::with_capacity(mesh.cells.len() + cuts.len());
+    let mut subintervals = Vec::with_capacity(mesh.cells.len() + cuts.len());
     let mut next_cut = 0;
     for cell in mesh.cells.iter().skip_while(|cell| cell.high <= first).take_while(|cell| cell.low < last) {
         let mut low = cell.low.max(first);
@@ -142,31 +142,31 @@ pub fn visit<'a>(probe: &mut Probe, mesh: &'a Mesh, mut visitor: impl FnMut(Move
                 next_cut += 1;
             }
             let high = cuts[next_cut].min(cell.high);
-            stretches.push(Stretch::new(probe, low, high, cell)?);
+            subintervals.push(Subinterval::new(evaluator, low, high, cell)?);
             low = high;
         }
     }
 
     let (mut mass, mut has_skipped) = (0.0, false);
-    let mut take = |stretch: &Stretch<'a>| {
-        has_skipped |= stretch.points.iter().any(Option::is_none);
-        for candidate in stretch.moves() {
+    let mut take = |subinterval: &Subinterval<'a>| {
+        has_skipped |= subinterval.points.iter().any(Option::is_none);
+        for candidate in subinterval.candidates() {
             mass += candidate.width * math::exp(candidate.flows.forward.log_q);
             visitor(candidate);
         }
     };
-    let corners = corners(probe, &stretches)?;
-    for stretch @ &Stretch { mut low, high, cell, .. } in &stretches {
+    let kinks = kinks(evaluator, &subintervals)?;
+    for subinterval @ &Subinterval { mut low, high, cell, .. } in &subintervals {
         // The state itself is a cut already, and the usual place for the ratio to pass 1.
         let margin = if state == low || state == high { 0.02 } else { 1e-4 } * (high - low);
-        for &corner in corners.iter().filter(|&&corner| stretch.low + margin < corner && corner < high - margin) {
-            take(&Stretch::new(probe, low, corner, cell)?);
-            low = corner;
+        for &kink in kinks.iter().filter(|&&kink| subinterval.low + margin < kink && kink < high - margin) {
+            take(&Subinterval::new(evaluator, low, kink, cell)?);
+            low = kink;
         }
-        if low == stretch.low {
-            take(stretch);
+        if low == subinterval.low {
+            take(subinterval);
         } else {
-            take(&Stretch::new(probe, low, high, cell)?);
+            take(&Subinterval::new(evaluator, low, high, cell)?);
         }
     }
     let covered: f64 = mesh.stretches().map(|cells| proposal.mass(cells[0].low, cells[cells.len() - 1].high)).sum();

@@ -7,12 +7,12 @@
 
 use nalgebra::DMatrix;
 
-use super::candidates::{self, Move};
+use super::candidates::{self, Candidate};
 use super::mesh::Mesh;
 use super::reweight::Weight;
 use crate::error::Known;
 use crate::exact::kernel::balance::imbalance;
-use crate::exact::kernel::evaluator::Probe;
+use crate::exact::kernel::evaluator::Evaluator;
 use crate::exact::target::Marginal;
 use crate::math::{exp, expm1, square};
 use crate::model::Rule;
@@ -20,7 +20,7 @@ use crate::model::Rule;
 /// Two-point Gauss-Legendre on [0, 1]; each point has weight ½.
 const GAUSS: [f64; 2] = [0.211_324_865_405_187_1, 0.788_675_134_594_812_9];
 
-pub struct System {
+pub struct GalerkinSystem {
     pub mesh: Mesh,
     /// A, which stands for the identity minus the kernel.
     pub stiffness: DMatrix<f64>,
@@ -34,59 +34,70 @@ pub struct System {
     pub quadrature_error: f64,
 }
 
-impl System {
+impl GalerkinSystem {
     /// `law` is the weight's own.
-    pub fn assemble(mut probe: Probe, mesh: Mesh, weight: &Weight, law: &Marginal) -> Known<Self> {
+    pub fn assemble(mut evaluator: Evaluator, mesh: Mesh, weight: &Weight, law: &Marginal) -> Known<Self> {
         let size = mesh.nodes.len();
         let (mut stiffness, mut mass) = (DMatrix::zeros(size, size), DMatrix::zeros(size, size));
         let mut accepted = vec![0.0; size];
         let (mut is_balanced, mut quadrature_error) = (true, 0.0);
-        let needs_excess = !matches!(probe.model.moves[0].rule(), Rule::Hastings);
+        let needs_excess = !matches!(evaluator.model.moves[0].rule(), Rule::Hastings);
         let mut counted = vec![0.0; mesh.cells.len()];
         for ((index, cell), place) in mesh.cells.iter().enumerate().flat_map(|cell| GAUSS.map(|place| (cell, place))) {
             let x = cell.low + (cell.high - cell.low) * place;
-            let log_density = probe.stand_at(x)?;
+            let log_density = evaluator.set_state(x)?;
             if log_density == f64::NEG_INFINITY {
                 continue;
             }
             let log_weight = weight.apply(x, log_density);
             let share = exp(log_weight - law.log_normaliser) * (cell.high - cell.low) / 2.0;
             counted[index] += share;
-            let here = cell.hats(x);
+            let hats_at_x = cell.hats(x);
             let mut moved = 0.0;
-            let error = candidates::visit(&mut probe, &mesh, |Move { to, width, cell: far, log_density, flows }| {
-                let chance = width * exp(flows.forward.log_density());
-                moved += chance;
-                let there = far.hats(to);
-                let gap =
-                    if needs_excess { imbalance(&flows, log_weight, weight.apply(to, log_density), x) } else { 0.0 };
-                is_balanced &= gap == 0.0;
-                let flow = share * chance / 2.0;
-                let excess = if gap < 0.0 { -flow * expm1(gap) } else { 0.0 };
-                // Each node with u(x) - u(y) and u(x) + u(y). A node of both cells must appear once.
-                let mut terms =
-                    [(cell.node, here[0], here[0]), (cell.node + 1, here[1], here[1]), (0, 0.0, 0.0), (0, 0.0, 0.0)];
-                let mut count = 2;
-                for (node, hat) in [(far.node, there[0]), (far.node + 1, there[1])] {
-                    if let Some(term) = terms[..2].get_mut(node.wrapping_sub(cell.node)) {
-                        (term.1, term.2) = (term.1 - hat, term.2 + hat);
+            let error = candidates::visit(
+                &mut evaluator,
+                &mesh,
+                |Candidate { to, width, cell: cell_of_y, log_density, flows }| {
+                    let chance = width * exp(flows.forward.log_density());
+                    moved += chance;
+                    let hats_at_y = cell_of_y.hats(to);
+                    let gap = if needs_excess {
+                        imbalance(&flows, log_weight, weight.apply(to, log_density), x)
                     } else {
-                        terms[count] = (node, -hat, hat);
-                        count += 1;
+                        0.0
+                    };
+                    is_balanced &= gap == 0.0;
+                    let flow = share * chance / 2.0;
+                    let excess = if gap < 0.0 { -flow * expm1(gap) } else { 0.0 };
+                    // Each node with u(x) - u(y) and u(x) + u(y). A node of both cells must appear once.
+                    let mut terms = [
+                        (cell.node, hats_at_x[0], hats_at_x[0]),
+                        (cell.node + 1, hats_at_x[1], hats_at_x[1]),
+                        (0, 0.0, 0.0),
+                        (0, 0.0, 0.0),
+                    ];
+                    let mut count = 2;
+                    for (node, hat) in [(cell_of_y.node, hats_at_y[0]), (cell_of_y.node + 1, hats_at_y[1])] {
+                        if let Some(term) = terms[..2].get_mut(node.wrapping_sub(cell.node)) {
+                            (term.1, term.2) = (term.1 - hat, term.2 + hat);
+                        } else {
+                            terms[count] = (node, -hat, hat);
+                            count += 1;
+                        }
                     }
-                }
-                let entries = stiffness.as_mut_slice();
-                for &(row, difference, sum) in &terms[..count] {
-                    let factor = flow * difference + excess * sum;
-                    for &(column, other, _) in &terms[..count] {
-                        entries[column * size + row] += factor * other;
+                    let entries = stiffness.as_mut_slice();
+                    for &(row, difference, sum) in &terms[..count] {
+                        let factor = flow * difference + excess * sum;
+                        for &(column, other, _) in &terms[..count] {
+                            entries[column * size + row] += factor * other;
+                        }
                     }
-                }
-            })?;
+                },
+            )?;
             quadrature_error += share * error;
-            for (row, hat) in (cell.node..).zip(here) {
+            for (row, hat) in (cell.node..).zip(hats_at_x) {
                 accepted[row] += share * hat * moved;
-                (cell.node..).zip(here).for_each(|(column, other)| mass[(row, column)] += share * hat * other);
+                (cell.node..).zip(hats_at_x).for_each(|(column, other)| mass[(row, column)] += share * hat * other);
             }
         }
         // A cell's Gauss points can only miss its mass if the density has detail finer than the mesh.
@@ -106,7 +117,7 @@ impl System {
 
     /// What the errors of a `coarser` mesh in the acceptance rate would add up to if their signs were random.
     /// The two rates can agree by chance, but their parts cannot all do so.
-    pub fn scatter(&self, coarser: &Self) -> f64 {
+    pub fn acceptance_scatter(&self, coarser: &Self) -> f64 {
         let surplus = |system: &Self| -> Vec<f64> {
             let rate = system.acceptance_rate(&vec![1.0; system.accepted.len()]);
             system.accepted.iter().zip(system.node_masses()).map(|(accepted, mass)| accepted - rate * mass).collect()
@@ -115,9 +126,9 @@ impl System {
         for cells in self.mesh.stretches() {
             let last = &cells[cells.len() - 1];
             for (cell, node) in cells.iter().map(|cell| (cell, cell.node)).chain([(last, last.node + 1)]) {
-                let wide = coarser.mesh.cell_at(cell.low.midpoint(cell.high));
-                let hats = wide.hats(self.mesh.nodes[node].clamp(wide.low, wide.high));
-                (wide.node..).zip(hats).for_each(|(wide_node, hat)| gaps[wide_node] -= hat * own[node]);
+                let coarse_cell = coarser.mesh.cell_at(cell.low.midpoint(cell.high));
+                let hats = coarse_cell.hats(self.mesh.nodes[node].clamp(coarse_cell.low, coarse_cell.high));
+                (coarse_cell.node..).zip(hats).for_each(|(coarse_node, hat)| gaps[coarse_node] -= hat * own[node]);
             }
         }
         gaps.iter().map(|gap| gap * gap).sum::<f64>().sqrt()

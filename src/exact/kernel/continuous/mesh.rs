@@ -13,14 +13,14 @@ const DEEPEST_VALLEY: f64 = 45.0;
 
 /// Functions on the mesh are linear in each cell, between the values at two nodes.
 #[derive(Clone, Copy, Debug)]
-pub struct Cell {
+pub struct MeshCell {
     pub low: f64,
     pub high: f64,
     /// The node at `low`. The node at `high` is the next.
     pub node: usize,
 }
 
-impl Cell {
+impl MeshCell {
     /// The weights of the cell's two nodes at `x`.
     #[inline]
     pub fn hats(&self, x: f64) -> [f64; 2] {
@@ -33,14 +33,14 @@ impl Cell {
 #[derive(Clone, Debug, Default)]
 pub struct Mesh {
     pub nodes: Vec<f64>,
-    pub cells: Vec<Cell>,
+    pub cells: Vec<MeshCell>,
 }
 
 impl Mesh {
     /// Adds an unbroken run of nodes above those already there.
     pub fn push_stretch(&mut self, nodes: &[f64]) {
         let first = self.nodes.len();
-        self.cells.extend(nodes.windows(2).enumerate().map(|(offset, pair)| Cell {
+        self.cells.extend(nodes.windows(2).enumerate().map(|(offset, pair)| MeshCell {
             low: pair[0],
             high: pair[1],
             node: first + offset,
@@ -49,12 +49,12 @@ impl Mesh {
     }
 
     /// The unbroken runs of cells.
-    pub fn stretches(&self) -> impl Iterator<Item = &[Cell]> {
+    pub fn stretches(&self) -> impl Iterator<Item = &[MeshCell]> {
         self.cells.chunk_by(|a, b| a.node + 1 == b.node)
     }
 
     /// The cell that holds `x`, or the nearest above it, or the last.
-    pub fn cell_at(&self, x: f64) -> &Cell {
+    pub fn cell_at(&self, x: f64) -> &MeshCell {
         &self.cells[self.cells.partition_point(|cell| cell.high < x).min(self.cells.len() - 1)]
     }
 
@@ -69,9 +69,9 @@ impl Mesh {
 /// For each unbroken stretch of a law, points with their distance s along it, where
 /// ds² = dz² + (d log p / 8)² and z is the normal score. Even steps in s make a mesh.
 #[derive(Clone, Debug)]
-pub struct Ruler(Vec<Vec<(f64, f64)>>);
+pub struct ArcLength(Vec<Vec<(f64, f64)>>);
 
-impl Ruler {
+impl ArcLength {
     pub fn new(law: &Marginal) -> Self {
         let (first, last) = (law.quantile(TAIL_MASS), law.quantile(1.0 - TAIL_MASS));
         let typical: f64 =

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::galerkin::System;
+use super::galerkin::GalerkinSystem;
 use super::mesh::FEWEST_CELLS;
-use super::trial_law::{Basis, NO_LAW};
+use super::trial_law::{NO_LAW, TrialLaw};
 use crate::error::Known;
-use crate::exact::kernel::autocorrelation::{self, KnownTimes, Observable, Operator};
+use crate::exact::kernel::autocorrelation::{self, CachedTimes, Observable, Operator};
 use crate::exact::target::Marginal;
 
 /// Meshes are refined until two agree this well: in probabilities and in moments over the sd, and in time.
@@ -16,22 +16,22 @@ const TIME_AGREEMENT: f64 = 0.02;
 pub const WORST_AGREEMENT: f64 = 0.01;
 
 /// The answers from one mesh.
-pub struct Level {
-    pub system: System,
+pub struct MeshSolution {
+    pub system: GalerkinSystem,
     pub operator: Operator,
     pub law: Arc<Marginal>,
     pub acceptance_rate: f64,
     pub distance: f64,
 }
 
-impl Level {
-    pub fn new(basis: &Basis, system: System, target: &Arc<Marginal>) -> Known<Self> {
-        let is_right = Arc::ptr_eq(&basis.law, target);
-        let (ratio, law) = if is_right {
+impl MeshSolution {
+    pub fn new(trial: &TrialLaw, system: GalerkinSystem, target: &Arc<Marginal>) -> Known<Self> {
+        let keeps_target = Arc::ptr_eq(&trial.law, target);
+        let (ratio, law) = if keeps_target {
             (vec![1.0; system.mesh.nodes.len()], Arc::clone(target))
         } else {
             let ratio = autocorrelation::stationary_ratio(&system.stiffness, &system.node_masses()).ok_or(NO_LAW)?;
-            let law = basis.law_of(&basis.weight, &system, Some(&ratio))?;
+            let law = trial.law_of(&trial.weight, &system, Some(&ratio))?;
             (ratio, law)
         };
         let acceptance_rate = system.acceptance_rate(&ratio);
@@ -42,12 +42,12 @@ impl Level {
             values: system.mesh.nodes.clone(),
             scores: system.mesh.nodes.iter().map(|&x| law.normal_score(x).clamp(-8.0, 8.0)).collect(),
             is_cut_off: [true; 2],
-            known: KnownTimes::default(),
+            cache: CachedTimes::default(),
         };
         Ok(Self {
             system,
             operator,
-            distance: if is_right { 0.0 } else { law.total_variation(target) },
+            distance: if keeps_target { 0.0 } else { law.total_variation(target) },
             law,
             acceptance_rate,
         })
@@ -59,8 +59,8 @@ impl Level {
         self.law.cdf(nodes[0]) + self.law.split(nodes[nodes.len() - 1]).1
     }
 
-    /// The largest gap from another level, in probabilities and in moments over the sd.
-    pub fn gap(&self, other: &Self) -> f64 {
+    /// The largest gap from another solution, in probabilities and in moments over the sd.
+    pub fn largest_gap(&self, other: &Self) -> f64 {
         let moments = match (&self.law.mean, &other.law.mean, &self.law.sd, &other.law.sd) {
             (Ok(mean), Ok(other_mean), Ok(sd), Ok(other_sd)) => {
                 (mean.value - other_mean.value).abs().max((sd.value - other_sd.value).abs()) / sd.value
@@ -73,19 +73,19 @@ impl Level {
             .max(moments.min(WORST_AGREEMENT / 2.0))
     }
 
-    /// How far off the acceptance rate may be, judging by a coarser level.
+    /// How far off the acceptance rate may be, judging by a coarser solution.
     pub fn acceptance_error(&self, coarser: &Self) -> f64 {
-        (self.acceptance_rate - coarser.acceptance_rate).abs() + self.system.scatter(&coarser.system) / 4.0
+        (self.acceptance_rate - coarser.acceptance_rate).abs() + self.system.acceptance_scatter(&coarser.system) / 4.0
     }
 
     pub fn agrees_with(&self, other: &Self) -> bool {
-        let times = [self, other].map(|level| level.operator.plain_time(Observable::Score));
+        let times = [self, other].map(|solution| solution.operator.truncated_time(Observable::Score));
         let times_agree =
             if let [Ok(own), Ok(other)] = times { (own - other).abs() < TIME_AGREEMENT * own } else { true };
         // A fourth decimal in the acceptance rate is worth one refinement.
         let wanted = if other.system.mesh.cells.len() < 3 * FEWEST_CELLS / 2 { AGREEMENT / 4.5 } else { AGREEMENT };
         times_agree
             && self.acceptance_error(other) < wanted
-            && self.gap(other) + self.system.quadrature_error < AGREEMENT
+            && self.largest_gap(other) + self.system.quadrature_error < AGREEMENT
     }
 }

@@ -1,19 +1,19 @@
 //! x
 
-use super::candidates::{self, Move};
+use super::candidates::{self, Candidate};
 use super::mesh::Mesh;
 use crate::error::Known;
-use crate::exact::kernel::evaluator::Probe;
-use crate::exact::kernel::markov::Transitions;
+use crate::exact::kernel::evaluator::Evaluator;
+use crate::exact::kernel::markov::TransitionMatrix;
 use crate::math::exp;
 
 /// Adds the moves from `x` to `row`, each shared between the two nodes around it. Gives the variance
 /// that sharing adds.
-pub fn share_moves(probe: &mut Probe, mesh: &Mesh, x: f64, row: &mut [f64]) -> Known<f64> {
+pub fn share_moves(evaluator: &mut Evaluator, mesh: &Mesh, x: f64, row: &mut [f64]) -> Known<f64> {
     let mut added = 0.0;
     let widest =
         [x.next_down(), x.next_up()].map(|x| mesh.cell_at(x)).iter().fold(0.0, |a, cell| (cell.high - cell.low).max(a));
-    candidates::visit(probe, mesh, |Move { to, width, cell, flows, .. }| {
+    candidates::visit(evaluator, mesh, |Candidate { to, width, cell, flows, .. }| {
         let chance = width * exp(flows.forward.log_density());
         (cell.node..).zip(cell.hats(to)).for_each(|(node, hat)| row[node] += chance * hat);
         // A long move's spread is wide already, and the neighbours cannot give up much.
@@ -26,19 +26,19 @@ pub fn share_moves(probe: &mut Probe, mesh: &Mesh, x: f64, row: &mut [f64]) -> K
 
 /// A chain on the nodes, and on `extra` further states, with the true moves' mean and variance.
 /// Unlike Galerkin's matrices it has no negative entry, so it can follow any start.
-pub fn transitions(probe: &mut Probe, mesh: &Mesh, extra: usize) -> Known<Transitions> {
-    let mut chain = Transitions::zeros(mesh.nodes.len() + extra);
+pub fn transitions(evaluator: &mut Evaluator, mesh: &Mesh, extra: usize) -> Known<TransitionMatrix> {
+    let mut chain = TransitionMatrix::zeros(mesh.nodes.len() + extra);
     for cells in mesh.stretches() {
         let (first, last) = (cells[0].node, cells[cells.len() - 1].node + 1);
         for node in first..=last {
             let x = mesh.nodes[node];
             let row = chain.row_mut(node);
-            if probe.stand_at(x)? == f64::NEG_INFINITY {
+            if evaluator.set_state(x)? == f64::NEG_INFINITY {
                 // No chain stands here, so pass on whatever sharing leaves.
                 row[if node == last { node - 1 } else { node + 1 }] = 1.0;
                 continue;
             }
-            let added = share_moves(probe, mesh, x, row)?;
+            let added = share_moves(evaluator, mesh, x, row)?;
             if first < node && node < last {
                 let (left, right) = (x - mesh.nodes[node - 1], mesh.nodes[node + 1] - x);
                 let pull =
@@ -48,6 +48,6 @@ pub fn transitions(probe: &mut Probe, mesh: &Mesh, extra: usize) -> Known<Transi
             }
         }
     }
-    chain.complete();
+    chain.fill_diagonal();
     Ok(chain)
 }

@@ -67,7 +67,7 @@ impl Weight {
     }
 
     /// This weight times `ratio`, which is given at the nodes of a mesh on `law`, the weight's own law.
-    pub fn times(
+    pub fn multiplied_by(
         &self,
         ratio: &[f64],
         mesh: &Mesh,

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::burn_in::Meshes;
 use super::mesh::FEWEST_CELLS;
-use super::mesh_solution::{Level, WORST_AGREEMENT};
+use super::mesh_solution::{MeshSolution, WORST_AGREEMENT};
 use super::reweight::Weight;
-use super::trial_law::Basis;
+use super::trial_law::TrialLaw;
 use super::{barrier, wrong_law};
 use crate::error::Known;
 use crate::exact::Estimate;
 use crate::exact::kernel::balance;
-use crate::exact::kernel::evaluator::Probe;
+use crate::exact::kernel::evaluator::Evaluator;
 use crate::exact::kernel::long_run::LongRun;
 use crate::exact::kernel::mixing::Mixing;
 use crate::exact::kernel::outcome::{Outcome, Solution};
@@ -42,18 +42,18 @@ pub fn solve(
     if !is_affordable(cells) {
         return Err("the proposal is too costly to evaluate for every pair of states".into());
     }
-    let mut probe = Probe::new(model, interpolant.map(Arc::as_ref));
-    let mut basis = Basis::new(probe.clone(), Weight::default(), Arc::clone(target));
-    let mesh = basis.ruler.mesh(cells)?;
-    if let Some((from, to)) = barrier::find(&mut probe, &mesh, target.quantile(0.5))? {
+    let mut evaluator = Evaluator::new(model, interpolant.map(Arc::as_ref));
+    let mut trial = TrialLaw::new(evaluator.clone(), Weight::default(), Arc::clone(target));
+    let mesh = trial.arc_length.mesh(cells)?;
+    if let Some((from, to)) = barrier::find(&mut evaluator, &mesh, target.quantile(0.5))? {
         return Ok(Outcome::barrier(from, to));
     }
-    let mut system = basis.assemble(cells)?;
+    let mut system = trial.assemble(cells)?;
     let is_balanced = matches!(model.moves[0].rule(), Rule::Hastings)
-        || system.is_balanced && balance::holds_between(&mut probe, &mesh.nodes)?;
+        || system.is_balanced && balance::holds_between(&mut evaluator, &mesh.nodes)?;
     if !is_balanced {
-        let shift = wrong_law::distance_from_trial(&basis, &system);
-        (basis, system) = match wrong_law::find(basis, system, cells) {
+        let shift = wrong_law::distance_from_trial(&trial, &system);
+        (trial, system) = match wrong_law::find(trial, system, cells) {
             Ok(found) => found,
             Err(reason) if shift.is_ok_and(|shift| shift > 0.05) => {
                 let why = "the chain's moves do not keep the target in place, and no other long-run law was found";
@@ -62,18 +62,18 @@ pub fn solve(
             Err(reason) => return Ok(Outcome::Unsolved { long_run: LongRun::unbalanced(model, 0), reason }),
         };
     }
-    let mut fine = Level::new(&basis, system, target)?;
+    let mut fine = MeshSolution::new(&trial, system, target)?;
     if fine.left_out() > WORST_AGREEMENT {
         return Err("too much of the long-run law lies at scales that a mesh cannot cover".into());
     } else if precision != Precision::Checked {
         return Ok(conclude(model, target, interpolant, fine, None));
     }
-    let mut coarse = Level::new(&basis, basis.assemble(cells / 2)?, target)?;
+    let mut coarse = MeshSolution::new(&trial, trial.assemble(cells / 2)?, target)?;
     while cells < MOST_CELLS && is_affordable(4 * cells) && !fine.agrees_with(&coarse) {
         cells *= 2;
-        coarse = std::mem::replace(&mut fine, Level::new(&basis, basis.assemble(cells)?, target)?);
+        coarse = std::mem::replace(&mut fine, MeshSolution::new(&trial, trial.assemble(cells)?, target)?);
     }
-    if fine.gap(&coarse) + fine.system.quadrature_error < WORST_AGREEMENT {
+    if fine.largest_gap(&coarse) + fine.system.quadrature_error < WORST_AGREEMENT {
         Ok(conclude(model, target, interpolant, fine, Some(coarse)))
     } else {
         Err("the long-run values did not settle as their computation was refined".into())
@@ -84,8 +84,8 @@ fn conclude(
     model: &Model,
     target: &Arc<Marginal>,
     interpolant: Option<&Arc<Interpolant>>,
-    fine: Level,
-    coarse: Option<Level>,
+    fine: MeshSolution,
+    coarse: Option<MeshSolution>,
 ) -> Outcome<Meshes> {
     let cruder = coarse.as_ref().unwrap_or(&fine);
     let shared_error = fine.system.quadrature_error + 2.0 * fine.left_out() + target.error + 2e-6;
@@ -100,9 +100,10 @@ fn conclude(
         (judge_unbalanced(model, distance), Arc::new(wrong_law::with_errors(&fine, cruder, shared_error)), distance)
     };
     // Errors of quadrature spoil the times much as they do the acceptance rate.
-    let roughness = 3.0 * fine.acceptance_error(cruder) / fine.acceptance_rate.max(f64::MIN_POSITIVE)
+    let relative_allowance = 3.0 * fine.acceptance_error(cruder) / fine.acceptance_rate.max(f64::MIN_POSITIVE)
         + if keeps_target { 2e-5 } else { 2e-4 };
-    let mixing = Mixing::measure(&law, &fine.operator, coarse.as_ref().map(|coarse| &coarse.operator), roughness);
+    let mixing =
+        Mixing::measure(&law, &fine.operator, coarse.as_ref().map(|coarse| &coarse.operator), relative_allowance);
     let meshes =
         Meshes { coarse: cruder.system.mesh.clone(), fine: fine.system.mesh, interpolant: interpolant.cloned() };
     Outcome::Solved(Box::new(Solution {

@@ -2,38 +2,38 @@
 
 use std::sync::Arc;
 
-use super::galerkin::System;
-use super::mesh::Ruler;
+use super::galerkin::GalerkinSystem;
+use super::mesh::ArcLength;
 use super::reweight::Weight;
 use crate::error::Known;
-use crate::exact::kernel::evaluator::Probe;
+use crate::exact::kernel::evaluator::Evaluator;
 use crate::exact::target::{Effort, Marginal, line};
 use crate::math::ln;
 
 pub const NO_LAW: &str = "no long-run law was found near the target, and there may be none";
 
-/// A weight with its own law, and the ruler that lays meshes on that.
-pub struct Basis<'a> {
-    pub probe: Probe<'a>,
+/// A weight with its own law, and the arc length that lays meshes on that.
+pub struct TrialLaw<'a> {
+    pub evaluator: Evaluator<'a>,
     pub weight: Weight,
     pub law: Arc<Marginal>,
-    pub ruler: Ruler,
+    pub arc_length: ArcLength,
 }
 
-impl<'a> Basis<'a> {
-    pub fn new(probe: Probe<'a>, weight: Weight, law: Arc<Marginal>) -> Self {
-        Self { probe, weight, ruler: Ruler::new(&law), law }
+impl<'a> TrialLaw<'a> {
+    pub fn new(evaluator: Evaluator<'a>, weight: Weight, law: Arc<Marginal>) -> Self {
+        Self { evaluator, weight, arc_length: ArcLength::new(&law), law }
     }
 
-    pub fn assemble(&self, cells: usize) -> Known<System> {
-        System::assemble(self.probe.clone(), self.ruler.mesh(cells)?, &self.weight, &self.law)
+    pub fn assemble(&self, cells: usize) -> Known<GalerkinSystem> {
+        GalerkinSystem::assemble(self.evaluator.clone(), self.arc_length.mesh(cells)?, &self.weight, &self.law)
     }
 
     /// The law of `weight` times a function on the nodes of `system`.
-    pub fn law_of(&self, weight: &Weight, system: &System, ratio: Option<&[f64]>) -> Known<Arc<Marginal>> {
-        let (model, mut probe) = (self.probe.model, self.probe.clone());
+    pub fn law_of(&self, weight: &Weight, system: &GalerkinSystem, ratio: Option<&[f64]>) -> Known<Arc<Marginal>> {
+        let (model, mut evaluator) = (self.evaluator.model, self.evaluator.clone());
         let mut log_density = |x: f64| {
-            weight.apply(x, probe.log_density(x))
+            weight.apply(x, evaluator.log_density(x))
                 + ratio.map_or(0.0, |ratio| ln(system.mesh.interpolate(ratio, x).max(0.0)))
         };
         let breaks: Vec<f64> = weight.knots().chain(system.mesh.nodes.iter().copied()).collect();

@@ -1,9 +1,9 @@
 //! x
 
-use super::galerkin::System;
-use super::mesh_solution::Level;
+use super::galerkin::GalerkinSystem;
+use super::mesh_solution::MeshSolution;
 use super::node_chain;
-use super::trial_law::{Basis, NO_LAW};
+use super::trial_law::{NO_LAW, TrialLaw};
 use crate::error::Known;
 use crate::exact::Estimate;
 use crate::exact::kernel::autocorrelation;
@@ -13,11 +13,11 @@ use crate::math;
 /// The search gives up after this many guesses.
 const MOST_GUESSES: usize = 10;
 
-/// The law over the weight, and whether it is near enough to 1 for this basis to be the last.
+/// The law over the weight, and whether it is near enough to 1 for this trial to be the last.
 /// In the far tails it need only stay below `ceiling`.
-fn density_ratio(basis: &Basis, system: &System, ceiling: f64) -> Known<(Vec<f64>, bool)> {
+fn density_ratio(trial: &TrialLaw, system: &GalerkinSystem, ceiling: f64) -> Known<(Vec<f64>, bool)> {
     let masses = system.node_masses();
-    let scores = system.mesh.nodes.iter().map(|&x| basis.law.normal_score(x).abs());
+    let scores = system.mesh.nodes.iter().map(|&x| trial.law.normal_score(x).abs());
     match autocorrelation::stationary_ratio(&system.stiffness, &masses) {
         Some(ratio) if ratio.iter().zip(scores.clone()).all(|(&h, score)| h > 0.0 || score > 5.2) => {
             let is_close = ratio.iter().zip(scores).all(|(&h, score)| {
@@ -31,42 +31,49 @@ fn density_ratio(basis: &Basis, system: &System, ceiling: f64) -> Known<(Vec<f64
         }
         // Far from the law, hat functions overshoot below zero. The node chain is cruder, but never does.
         _ => {
-            let root = system.mesh.cell_at(basis.law.quantile(0.5)).node;
-            let law =
-                node_chain::transitions(&mut basis.probe.clone(), &system.mesh, 0)?.stationary(root).ok_or(NO_LAW)?;
+            let root = system.mesh.cell_at(trial.law.quantile(0.5)).node;
+            let law = node_chain::transitions(&mut trial.evaluator.clone(), &system.mesh, 0)?
+                .stationary(root)
+                .ok_or(NO_LAW)?;
             Ok((law.iter().zip(masses).map(|(law, mass)| law / mass).collect(), false))
         }
     }
 }
 
 /// Improves the weight until it is close to the chain's law.
-pub fn find<'a>(mut basis: Basis<'a>, mut system: System, cells: usize) -> Known<(Basis<'a>, System)> {
-    let coordinate = &basis.probe.model.target.coordinates[0];
-    let mut probe = basis.probe.clone();
+pub fn find<'a>(
+    mut trial: TrialLaw<'a>,
+    mut system: GalerkinSystem,
+    cells: usize,
+) -> Known<(TrialLaw<'a>, GalerkinSystem)> {
+    let coordinate = &trial.evaluator.model.target.coordinates[0];
+    let mut evaluator = trial.evaluator.clone();
     for guesses in 0..MOST_GUESSES {
         // A heavy tail takes a few guesses to fill out. What stays high after those is noise.
-        let (ratio, is_close) = density_ratio(&basis, &system, if guesses < 4 { 30.0 } else { f64::INFINITY })?;
+        let (ratio, is_close) = density_ratio(&trial, &system, if guesses < 4 { 30.0 } else { f64::INFINITY })?;
         if is_close && guesses > 0 {
-            return Ok((basis, system));
+            return Ok((trial, system));
         }
         let edges = [coordinate.low, coordinate.high];
-        let weight =
-            basis.weight.times(&ratio, &system.mesh, &basis.law, edges, &mut |x| probe.log_density(x)).ok_or(NO_LAW)?;
-        let law = basis.law_of(&weight, &system, None)?;
-        basis = Basis::new(basis.probe, weight, law);
-        system = basis.assemble(cells).map_err(|_| NO_LAW)?;
+        let weight = trial
+            .weight
+            .multiplied_by(&ratio, &system.mesh, &trial.law, edges, &mut |x| evaluator.log_density(x))
+            .ok_or(NO_LAW)?;
+        let law = trial.law_of(&weight, &system, None)?;
+        trial = TrialLaw::new(trial.evaluator, weight, law);
+        system = trial.assemble(cells).map_err(|_| NO_LAW)?;
     }
     Err(NO_LAW.into())
 }
 
 /// ∫ |h - 1| w: how far the chain's law lies from the trial law w, judging by one solve for their ratio h.
-pub fn distance_from_trial(basis: &Basis, system: &System) -> Known<f64> {
-    let (ratio, _) = density_ratio(basis, system, f64::INFINITY)?;
+pub fn distance_from_trial(trial: &TrialLaw, system: &GalerkinSystem) -> Known<f64> {
+    let (ratio, _) = density_ratio(trial, system, f64::INFINITY)?;
     Ok(ratio.iter().zip(system.node_masses()).map(|(h, mass)| (h - 1.0).abs() * mass).sum())
 }
 
 /// A wrong sampler's law, with errors from a cruder mesh and from the tails, which are only continued.
-pub fn with_errors(fine: &Level, cruder: &Level, shared_error: f64) -> Marginal {
+pub fn with_errors(fine: &MeshSolution, cruder: &MeshSolution, shared_error: f64) -> Marginal {
     let mut law = Marginal::clone(&fine.law);
     law.error += shared_error + fine.law.total_variation(&cruder.law);
     let (median, width) = (law.quantile(0.5), law.interquartile_range());
