@@ -1,5 +1,8 @@
 //! A computed number with its error.
 
+/// The relative error allowed for rounding: about 4,500 machine epsilons. It is an allowance, with no derivation.
+const ROUNDING: f64 = 1e-12;
+
 /// A computed number, and how far off it may be.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Estimate {
@@ -10,7 +13,7 @@ pub struct Estimate {
 impl Estimate {
     /// A value whose only error is rounding.
     pub fn sharp(value: f64) -> Self {
-        Self { value, error: 1e-12 * value.abs() }
+        Self { value, error: ROUNDING * value.abs() }
     }
 
     /// This value, with its distance from a cruder one added to its error.

@@ -1,4 +1,14 @@
 //! Autocorrelations and their sums, from the matrices A and M of a discretised kernel.
+//!
+//! A function of the state is a vector f of values at the nodes. M gives inner products under the law, and A = M (I -
+//! P), where (P f)(x) is the mean of f one step after x. For f with mean zero:
+//!
+//! - The autocorrelation at lag k is ρ(k) = fᵀ M Pᵏ f / fᵀ M f.
+//! - The integrated autocorrelation time is τ = 1 + 2 Σ ρ(k) = 2 fᵀ M g / fᵀ M f - 1, where g = f + P f + P² f + …
+//! solves Poisson's equation, A g = M f. One linear solve thus sums every lag.
+//!
+//! The nodes stop short of the far tails. So τ is found again with each tail cut shorter at two places, and its rise
+//! from cut to cut is continued as a geometric series. A rise that does not shrink is read as an infinite τ.
 
 use std::ops::RangeInclusive;
 use std::sync::OnceLock;
@@ -10,12 +20,39 @@ use crate::error::Known;
 use crate::exact::Estimate;
 use crate::math::{self, LogTails};
 
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
 /// Rounding swamps the solution for chains slower than this.
 const LONGEST_TIME: f64 = 1e11;
 
 const TOO_LONG: &str = "the chain mixes too slowly for its autocorrelation time to be computed";
 const UNBOUNDED: &str =
     "the autocorrelation time keeps growing as more of the tail is included, so it appears to be infinite";
+/// A node with more mass than this, and no flow, is a place where the chain sticks.
+const LEAST_MASS: f64 = 1e-12;
+/// The same, for the node's entry in M f.
+const LEAST_LOAD: f64 = 1e-200;
+/// Rounding may take a time this far below 0, or a correlation this far beyond 1.
+const ROUNDING: f64 = 1e-6;
+/// A tail is cut where its log mass is this share of that at the last node. For a mesh that ends at a mass of 10⁻⁹,
+/// that is at 10⁻⁵.
+const SHORT_CUT: f64 = 5.0 / 9.0;
+/// The second cut, at 10⁻⁷. The two cuts and the end are evenly spaced in log mass.
+const LONG_CUT: f64 = 7.0 / 9.0;
+/// The variable's time counts as infinite if its second rise is more than this share of its first.
+const DIVERGING_VALUE_RATIO: f64 = 0.4;
+/// The same for the normal score.
+const DIVERGING_SCORE_RATIO: f64 = 0.5;
+/// A rise below this share of the time is no evidence of divergence.
+const LEAST_RISE: f64 = 1e-4;
+/// The geometric series has at most this ratio, so it adds no more than the last rise.
+const LARGEST_RATIO: f64 = 0.5;
+/// The rounding error of a time τ is taken as this times 1 + τ², since a slow chain's A is nearly singular.
+const SOLVE_ROUNDING: f64 = 1e-14;
+/// The CDF is tried at this many normal scores on each side of the median.
+const CDF_POINTS: i32 = 10;
+/// Those scores are this many to the unit.
+const CDF_POINTS_PER_SD: f64 = 4.0;
 
 /// A function of the state. It is also a position in the lists of times.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,9 +63,10 @@ pub enum Observable {
     Score,
 }
 
-/// The function h, with mean 1 under the weight, for which hᵀA = 0: the law is the weight times h.
+/// The chain's law divided by the weight under which A was built, at each node. A law stays in place when no function's
+/// mean changes in a step, so this is the h with hᵀA = 0, scaled to have mean 1.
 pub fn stationary_ratio(stiffness: &DMatrix<f64>, node_masses: &[f64]) -> Option<Vec<f64>> {
-    if stiffness.diagonal().iter().zip(node_masses).any(|(flow, &mass)| flow.abs() < NO_FLOW && mass > 1e-12) {
+    if stiffness.diagonal().iter().zip(node_masses).any(|(flow, &mass)| flow.abs() < NO_FLOW && mass > LEAST_MASS) {
         return None;
     }
     let transposed = stiffness.transpose();
@@ -39,6 +77,7 @@ pub fn stationary_ratio(stiffness: &DMatrix<f64>, node_masses: &[f64]) -> Option
     Some(ratio.iter().map(|h| h / mean).collect())
 }
 
+/// A kernel as the matrices A (`stiffness`) and M (`mass`) over its nodes.
 #[derive(Clone, Debug)]
 pub struct Operator {
     pub stiffness: DMatrix<f64>,
@@ -114,11 +153,11 @@ impl Operator {
             merge(linear::product(&self.mass, &function.values).as_slice(), load.as_mut_slice());
             merge(function.covariance.as_slice(), covariance.as_mut_slice());
             // A node with mass but no flow is held at 0, which would hide that the chain is stuck there.
-            if (0..size).any(|node| node != pinned && flows[node] < NO_FLOW && load[node].abs() > 1e-200) {
+            if (0..size).any(|node| node != pinned && flows[node] < NO_FLOW && load[node].abs() > LEAST_LOAD) {
                 return None;
             }
             Some(2.0 * linear::dot(&covariance, &factored.solve(&load)?) - 1.0)
-                .filter(|time| (-1e-6..LONGEST_TIME).contains(time))
+                .filter(|time| (-ROUNDING..LONGEST_TIME).contains(time))
         })
     }
 
@@ -141,7 +180,7 @@ impl Operator {
     pub fn times(&self) -> [Known<Estimate>; 2] {
         let last = self.values.len() - 1;
         let shortened = |side: usize| {
-            [5.0 / 9.0, 7.0 / 9.0].map(|share| match self.cut(side, share) {
+            [SHORT_CUT, LONG_CUT].map(|share| match self.cut(side, share) {
                 cut if side == 0 => self.times_within(cut..=last),
                 cut => self.times_within(0..=cut),
             })
@@ -157,30 +196,32 @@ impl Operator {
         let mut time = Estimate::sharp(self.truncated_time(observable)?.max(0.0));
         let whole = time.value;
         // The last stretch of tail is cut short, which shrinks its rise even when the sum diverges.
-        let diverging_ratio = if observable == Observable::Value { 0.4 } else { 0.5 };
+        let diverging_ratio =
+            if observable == Observable::Value { DIVERGING_VALUE_RATIO } else { DIVERGING_SCORE_RATIO };
         for [short, longer] in sides {
             let (Some(short), Some(longer)) = (short, longer) else { return Err(TOO_LONG.into()) };
             let (first_rise, second_rise) = (longer - short, whole - longer);
-            if second_rise > 1e-4 * whole && second_rise > diverging_ratio * first_rise {
+            if second_rise > LEAST_RISE * whole && second_rise > diverging_ratio * first_rise {
                 return Err(UNBOUNDED.into());
             }
-            let ratio = (second_rise / first_rise).abs().min(0.5);
+            let ratio = (second_rise / first_rise).abs().min(LARGEST_RATIO);
             let remainder = second_rise * ratio / (1.0 - ratio);
             time = Estimate { value: time.value + remainder, error: time.error + remainder.abs() };
         }
-        Ok(time.widened((1.0 + whole * whole) * 1e-14))
+        Ok(time.widened((1.0 + whole * whole) * SOLVE_ROUNDING))
     }
 
     /// The time that the chain needs to cross all of its law but the far tails; infinite if too long to compute.
     pub fn crossing_time(&self) -> f64 {
         *self.cache.crossing.get_or_init(|| {
-            let time = self.times_within(self.cut(0, 5.0 / 9.0)..=self.cut(1, 5.0 / 9.0))[Observable::Score as usize];
+            let time = self.times_within(self.cut(0, SHORT_CUT)..=self.cut(1, SHORT_CUT))[Observable::Score as usize];
             self.centred(Observable::Score).map_or(0.0, |_| time.unwrap_or(f64::INFINITY))
         })
     }
 
-    /// The variance of a function's mean over one chain of `length` states, as a share of the function's own.
-    /// Damping the lags beyond that length makes it exist for every chain.
+    /// The variance of a function's mean over one chain of n = `length` states, as a share of the function's own. It is
+    /// (1 + 2 Σ (1 - 2/n)ᵏ ρ(k)) / n. The factor stands in for the exact 1 - k/n, which no single solve can give, and
+    /// has about the same sum. It also makes the result finite for every chain.
     fn variance_share(&self, length: usize) -> impl Fn(&Centred) -> Option<f64> {
         let damping = 2.0 / length as f64;
         let damped = ScaledLu::new(&self.stiffness * (1.0 - damping).max(0.0) + &self.mass * damping, None);
@@ -199,11 +240,13 @@ impl Operator {
     /// The number of independent draws whose empirical CDF is as uncertain, at its worst, as this chain's.
     pub fn cdf_effective_size(&self, length: usize) -> f64 {
         let variance_share = self.variance_share(length);
-        let variances = (-10..=10).filter_map(|step| {
-            let below: Vec<f64> = self.scores.iter().map(|&z| f64::from(z <= f64::from(step) / 4.0)).collect();
+        let variances = (-CDF_POINTS..=CDF_POINTS).filter_map(|step| {
+            let below: Vec<f64> =
+                self.scores.iter().map(|&z| f64::from(z <= f64::from(step) / CDF_POINTS_PER_SD)).collect();
             let function = self.centre(&below).ok()?;
             Some(function.variance * variance_share(&function)?)
         });
+        // For n independent draws the variance is F (1 - F) / n, which is at most 0.25 / n.
         0.25 / variances.fold(0.0, f64::max)
     }
 
@@ -216,7 +259,7 @@ impl Operator {
             values -= mass.solve(&linear::product(&self.stiffness, &values)).ok_or(TOO_LONG)?;
             correlations.push(linear::dot(&covariance, &values));
         }
-        if correlations.iter().all(|rho| rho.abs() <= 1.0 + 1e-6) {
+        if correlations.iter().all(|rho| rho.abs() <= 1.0 + ROUNDING) {
             Ok(correlations)
         } else {
             Err("the autocorrelations could not be computed".into())

@@ -1,4 +1,7 @@
 //! Detailed balance: p(x) q(y|x) α(x, y) = p(y) q(x|y) α(y, x), tested move by move.
+//!
+//! If it holds for all x and y, a step keeps p in place. The two sides are compared in logarithms. The Hastings rule
+//! meets it by construction, so the test matters only for other rules.
 
 use super::evaluator::Evaluator;
 use crate::error::{Known, Result};
@@ -6,16 +9,41 @@ use crate::math::{self, Stream};
 use crate::model::{Flows, Model, Rule};
 use crate::sampler::Chain;
 
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
+/// A smaller gap between the logs of the two sides is always put down to rounding.
+const LEAST_GAP: f64 = 1e-9;
+/// The relative rounding error of a log density.
+const LOG_ROUNDING: f64 = 64.0 * f64::EPSILON;
+/// The ends of a proposal may be off by this many floats.
+const END_ULPS: f64 = 16.0;
+/// The largest gap that is put down to those ends.
+const MOST_END_ROUNDING: f64 = 1e-4;
+/// One move with a larger gap shows that balance is broken.
+const CLEAR_GAP: f64 = 1e-6;
+/// That threshold grows by this share for each unit that log q lies below zero.
+const GAP_PER_LOG_Q: f64 = 1e-3;
+/// The moves to test, over all starts and updates.
+const MOST_MOVES: usize = 4_000;
+/// Fewer are tested if they would take more operations than this.
+const MOST_WORK: usize = 20_000_000;
+/// The most chains to run.
+const MOST_STARTS: usize = 4;
+/// Each chain takes at least this many steps, whatever they cost.
+const FEWEST_STEPS: usize = 25;
+
 /// The log of the flow back over the flow forward, or 0 if rounding could explain it. `log_p_x` and
 /// `log_p_y` are log densities, and `magnitude` is the size of the coordinates that move.
 pub fn imbalance(flows: &Flows, log_p_x: f64, log_p_y: f64, magnitude: f64) -> f64 {
     let gap = (log_p_y + flows.back.log_density()) - (log_p_x + flows.forward.log_density());
-    if gap.is_nan() || gap.abs() < 1e-9 {
+    if gap.is_nan() || gap.abs() < LEAST_GAP {
         return 0.0;
     }
     // Rounding moves the ends of a narrow proposal far from zero, and so its height.
-    let rounding = 64.0 * f64::EPSILON * (log_p_x.abs() + log_p_y.abs() + flows.forward.log_q.abs());
-    if gap.abs() < rounding || gap.abs() < (16.0 * math::ulp(magnitude) * math::exp(flows.forward.log_q)).min(1e-4) {
+    let rounding = LOG_ROUNDING * (log_p_x.abs() + log_p_y.abs() + flows.forward.log_q.abs());
+    if gap.abs() < rounding
+        || gap.abs() < (END_ULPS * math::ulp(magnitude) * math::exp(flows.forward.log_q)).min(MOST_END_ROUNDING)
+    {
         0.0
     } else {
         gap
@@ -29,7 +57,8 @@ pub fn holds_between(evaluator: &mut Evaluator, points: &[f64]) -> Known<bool> {
         let log_p_x = evaluator.set_state(pair[0])?;
         if log_p_x.is_finite()
             && let Some((log_p_y, flows)) = evaluator.flows_to(pair[1])?
-            && imbalance(&flows, log_p_x, log_p_y, pair[0]).abs() > 1e-6 * (1.0 - 1e-3 * flows.forward.log_q.min(0.0))
+            && imbalance(&flows, log_p_x, log_p_y, pair[0]).abs()
+                > CLEAR_GAP * (1.0 - GAP_PER_LOG_Q * flows.forward.log_q.min(0.0))
         {
             return Ok(false);
         }
@@ -39,13 +68,11 @@ pub fn holds_between(evaluator: &mut Evaluator, points: &[f64]) -> Known<bool> {
 
 /// The first update that breaks detailed balance along short chains on a stream of their own.
 pub fn first_unbalanced_update(model: &Model) -> Result<Option<usize>> {
-    const MOVES: usize = 4_000;
-    const MOST_WORK: usize = 20_000_000;
     if model.moves.iter().all(|update| matches!(update.rule(), Rule::Hastings)) {
         return Ok(None);
     }
-    let starts = model.starts.len().min(4);
-    let steps = (MOVES.min(MOST_WORK / model.target.cost().max(1)) / starts / model.moves.len()).max(25);
+    let starts = model.starts.len().min(MOST_STARTS);
+    let steps = (MOST_MOVES.min(MOST_WORK / model.target.cost().max(1)) / starts / model.moves.len()).max(FEWEST_STEPS);
     for start in 0..starts {
         let mut chain = Chain::new(model, start, Stream::new(0, "", "detailed balance", start))?;
         for _ in 0..steps {
@@ -56,7 +83,7 @@ pub fn first_unbalanced_update(model: &Model) -> Result<Option<usize>> {
                 if decision.log_density.is_finite()
                     && let Ok(flows) = update.flows(&model.target, position, decision.log_density)
                     && flows.forward.log_q.is_finite()
-                    && imbalance(&flows, position.log_density(), decision.log_density, magnitude).abs() > 1e-6
+                    && imbalance(&flows, position.log_density(), decision.log_density, magnitude).abs() > CLEAR_GAP
                 {
                     unbalanced = unbalanced.or(model.moves.element_offset(update));
                 }

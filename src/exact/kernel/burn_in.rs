@@ -1,4 +1,8 @@
-//! x
+//! How far a finite chain is from its long-run law after each number of steps from its start.
+//!
+//! The law μ of the start is multiplied by the transition matrix P again and again. After t steps the distance is ½ Σ
+//! |μ Pᵗ - π|. As t grows, P is replaced by its square, so a billion steps take only some thousands of products.
+//! Between two computed steps the distance is taken to fall exponentially.
 
 use super::evaluator::Evaluator;
 use super::markov::{self, TransitionMatrix};
@@ -7,11 +11,25 @@ use crate::exact::Estimate;
 use crate::math;
 use crate::model::Univariate;
 
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
 /// The total-variation distance at which a chain counts as having forgotten its start.
 pub const SETTLED: f64 = 0.01;
 /// The curve ends below this distance, or after this many steps.
 const CLOSE_ENOUGH: f64 = 1e-3;
 pub const MOST_STEPS: f64 = 1e9;
+/// A stride doubles after one step for every so many states.
+const STATES_PER_STEP: usize = 4;
+/// But after no fewer steps than this, so that the curve is smooth.
+const FEWEST_STEPS_PER_STRIDE: usize = 16;
+/// And after no more than this.
+const MOST_STEPS_PER_STRIDE: usize = 256;
+/// A crossing lies at least this share of a stride after the last step above it, so that it rounds up to a later step.
+const LEAST_FRACTION: f64 = 1e-3;
+/// The steps are withheld if their error is more than this share of them, and more than one step.
+const WORST_SHARE: f64 = 0.5;
+/// A start that is drawn from a distribution is represented by this many of its quantiles.
+const QUANTILES: usize = 2_000;
 
 #[derive(Clone, Debug)]
 pub struct BurnInCurve {
@@ -25,7 +43,8 @@ impl BurnInCurve {
     /// Follows each law of `starts` on a finite chain whose stationary law is `law`.
     pub(super) fn follow(mut chain: TransitionMatrix, mut starts: Vec<Vec<f64>>, law: &[f64]) -> Self {
         // Squaring costs as much as `size` steps, so it waits until it pays.
-        let steps_per_stride = (chain.size / 4).clamp(16, 256) as f64;
+        let steps_per_stride =
+            (chain.size / STATES_PER_STEP).clamp(FEWEST_STEPS_PER_STRIDE, MOST_STEPS_PER_STRIDE) as f64;
         let (mut time, mut stride) = (0.0, 1.0);
         let mut points: Vec<(f64, f64)> = Vec::new();
         loop {
@@ -51,7 +70,7 @@ impl BurnInCurve {
             Some(0) => Ok(0.0),
             Some(index) => {
                 let ((before, far), (after, near)) = (self.points[index - 1], self.points[index]);
-                Ok(before + (after - before) * (math::ln(far / distance) / math::ln(far / near)).max(1e-3))
+                Ok(before + (after - before) * (math::ln(far / distance) / math::ln(far / near)).max(LEAST_FRACTION))
             }
         }
     }
@@ -61,7 +80,7 @@ impl BurnInCurve {
         self.steps = self.time_to(SETTLED).and_then(|time| {
             let value = time.ceil();
             let error = (value - (time - error).ceil().max(value.min(1.0))).max((time + error).ceil() - value);
-            if error <= (0.5 * value).max(1.0) {
+            if error <= (WORST_SHARE * value).max(1.0) {
                 Ok(Estimate { value, error })
             } else {
                 Err("the number of steps to forget the start could not be pinned down".into())
@@ -72,7 +91,6 @@ impl BurnInCurve {
 
 /// Points that stand for a start, with their probabilities.
 pub fn start_points(evaluator: &mut Evaluator, start: usize) -> Known<Vec<(f64, f64)>> {
-    const QUANTILES: usize = 2_000;
     let mut points = match evaluator.start(start).map_err(|error| error.summary())? {
         Univariate::Choice(points) => points,
         spread => (0..QUANTILES).map(|index| (spread.quantile((index as f64 + 0.5) / QUANTILES as f64), 1.0)).collect(),

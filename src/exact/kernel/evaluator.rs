@@ -1,4 +1,6 @@
-//! Asks a model in one variable about single states and moves.
+//! Evaluates p, q and α for a sampler in one variable, with the same compiled move that the sampler runs.
+//!
+//! `set_state` fixes x. The proposal and the flows to any number of candidates y are then read from there.
 
 use crate::error::Known;
 use crate::exact::target::Interpolant;

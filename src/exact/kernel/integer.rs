@@ -1,4 +1,9 @@
 //! Solves the kernel of one integer variable, state by state.
+//!
+//! On a window of states that holds nearly all of the target, P(x, y) = q(y | x) α(x, y) is written out as a matrix. If
+//! it is in detailed balance, the long-run law π is the target. Otherwise π solves π P = π, and the window is widened
+//! until almost no move leaves it. The acceptance rate is Σ π(x) Σ q(y | x) α(x, y), and the mass outside the window is
+//! its error. For the autocorrelations, M = diag(π) and A = M (I - P).
 
 use std::sync::Arc;
 
@@ -19,11 +24,34 @@ use crate::exact::target::{Marginal, Tail};
 use crate::math::exp;
 use crate::model::{Model, Univariate};
 
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
+/// The matrices are dense, so solving them takes time in proportion to the cube of this.
 const MOST_STATES: f64 = 1_000.0;
 /// The target's mass that may lie beyond the states at each end, and the most states to spend on each.
 const WINDOWS: [(f64, f64); 5] = [(1e-14, 300.0), (1e-9, 500.0), (1e-6, 990.0), (1e-4, 990.0), (1e-3, 990.0)];
 /// How many states beyond each end are tried as candidates.
 const MARGIN: f64 = 100.0;
+/// A support with fewer states is taken whole.
+const SHORT_SUPPORT: f64 = MOST_STATES / 4.0;
+/// The states added at each end of a window.
+const WINDOW_PADDING: f64 = 4.0;
+/// The states added beyond a start that lies outside the window, since the chain may first step away.
+const START_PADDING: f64 = 16.0;
+/// A smaller chance of staying put is rounding in 1 - Σ P(x, y).
+const STAY_ROUNDING: f64 = 1e-14;
+/// Rarer states are left out of the autocorrelations.
+const LEAST_MASS: f64 = 1e-100;
+/// The window holds a wrong sampler's law once the chance that a step leaves it is below this.
+const NO_LEAK: f64 = 1e-14;
+/// A chain that outgrows every window is called wrong if its law there is this far from the target.
+const FAR_FROM_TARGET: f64 = 0.05;
+/// The rounding error of a total-variation distance.
+const DISTANCE_ROUNDING: f64 = 1e-12;
+/// A law differs from the target if their distance is more than this many times its error.
+const CLEAR_DISTANCE: f64 = 10.0;
+/// The relative error of an autocorrelation time, as a multiple of the mass left out.
+const TIME_ALLOWANCE: f64 = 10.0;
 
 /// The chain on a run of whole numbers. A move that would leave them stays put.
 #[derive(Clone, Debug)]
@@ -124,7 +152,11 @@ impl FiniteChain {
         while let Some((from, depth)) = waiting.pop() {
             for (to, reached) in depths.iter_mut().enumerate() {
                 // Rounding leaves a trace of a chance to stay where there is none.
-                if if to == from { self.transitions.row(from)[to] > 1e-14 } else { self.is_linked[from * size + to] } {
+                if if to == from {
+                    self.transitions.row(from)[to] > STAY_ROUNDING
+                } else {
+                    self.is_linked[from * size + to]
+                } {
                     waiting.extend(reached.is_none().then_some((to, depth + 1)));
                     let mut other = reached.get_or_insert(depth + 1).abs_diff(depth + 1);
                     while other > 0 {
@@ -143,7 +175,11 @@ impl FiniteChain {
         let ends = (self.states[0], self.states[self.states.len() - 1]);
         let (first, last) =
             starts.iter().flatten().fold(ends, |(first, last), point| (first.min(point.0), last.max(point.0)));
-        let wider = if (first, last) == ends { self.clone() } else { Self::new(model, first - 16.0, last + 16.0)? };
+        let wider = if (first, last) == ends {
+            self.clone()
+        } else {
+            Self::new(model, first - START_PADDING, last + START_PADDING)?
+        };
         let on_states = |points: &mut dyn Iterator<Item = (f64, f64)>| {
             let mut masses = vec![0.0; wider.states.len()];
             points.for_each(|(x, mass)| masses[wider.states.partition_point(|&state| state < x)] += mass);
@@ -168,7 +204,7 @@ impl FiniteChain {
 
     fn operator(&self, law: &Marginal, is_cut_off: [bool; 2]) -> Operator {
         // States too rare to register would only add noise.
-        let kept: Vec<usize> = (0..self.states.len()).filter(|&state| self.law[state] > 1e-100).collect();
+        let kept: Vec<usize> = (0..self.states.len()).filter(|&state| self.law[state] > LEAST_MASS).collect();
         let flow = |from: usize, to: usize| self.law[from] * self.transitions.row(from)[to];
         let entry = |row: usize, column: usize| match (kept[row], kept[column]) {
             (from, to) if from == to => {
@@ -195,9 +231,10 @@ pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Outcome<FiniteChain
     let (low, high) = (model.target.coordinates[0].low, model.target.coordinates[0].high);
     let window = |(mass, most): (f64, f64)| {
         let (first, last) = (target.quantile(mass), target.quantile(1.0 - mass));
-        Some(((first - 4.0).max(low), (last + 4.0).min(high))).filter(|(first, last)| last - first < most)
+        Some(((first - WINDOW_PADDING).max(low), (last + WINDOW_PADDING).min(high)))
+            .filter(|(first, last)| last - first < most)
     };
-    let (mut first, mut last) = if high - low < MOST_STATES / 4.0 {
+    let (mut first, mut last) = if high - low < SHORT_SUPPORT {
         (low, high)
     } else {
         WINDOWS.into_iter().find_map(window).ok_or_else(too_many_states)?
@@ -222,14 +259,14 @@ pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Outcome<FiniteChain
             chain.transitions.stationary(root)
         };
         chain.law = law.ok_or("the long-run law could not be computed")?;
-        if chain.is_balanced || chain.mean(&chain.leaving) < 1e-14 {
+        if chain.is_balanced || chain.mean(&chain.leaving) < NO_LEAK {
             break chain;
         }
         let room = ((MOST_STATES - 1.0 - (last - first)) / 2.0).floor().min(last - first);
         if room < 1.0 {
             let long_run =
                 LongRun::Wrong("its moves carry it far beyond the target, and no long-run law was found".into());
-            let is_far = chain.marginal()?.total_variation(target) > 0.05;
+            let is_far = chain.marginal()?.total_variation(target) > FAR_FROM_TARGET;
             return Ok(Outcome::Unsolved {
                 long_run: if is_far { long_run } else { LongRun::unbalanced(model, 0) },
                 reason: format!("no long-run law was found within {MOST_STATES} states"),
@@ -243,11 +280,11 @@ pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Outcome<FiniteChain
     let distance = if chain.is_balanced {
         Estimate::sharp(0.0)
     } else {
-        Estimate::sharp(law.total_variation(target)).widened(left_out + 1e-12)
+        Estimate::sharp(law.total_variation(target)).widened(left_out + DISTANCE_ROUNDING)
     };
     let long_run = match LongRun::unbalanced(model, 0) {
         // A rotation, for one, keeps the target in place without detailed balance.
-        _ if distance.value <= 10.0 * distance.error => LongRun::Target,
+        _ if distance.value <= CLEAR_DISTANCE * distance.error => LongRun::Target,
         wrong @ LongRun::Wrong(_) => wrong,
         _ => LongRun::Wrong("the acceptance formula breaks detailed balance".into()),
     };
@@ -256,7 +293,7 @@ pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Outcome<FiniteChain
         long_run,
         acceptance_rate: Estimate::sharp(chain.mean(&chain.accepted)).widened(left_out),
         tv_to_target: distance,
-        mixing: Mixing::measure(&law, &operator, None, 10.0 * left_out),
+        mixing: Mixing::measure(&law, &operator, None, TIME_ALLOWANCE * left_out),
         law,
         period: chain.period(),
         operator,

@@ -1,9 +1,16 @@
-//! x
+//! Linear algebra for matrices whose entries span hundreds of orders of magnitude.
+//!
+//! A node far out in a tail has a tiny row and column. So A x = b is solved as (D A D) z = D b with x = D z, where D is
+//! diagonal with the entries 1 / √|Aᵢᵢ|, by LU decomposition.
 
 use nalgebra::{DMatrix, DVector, Dyn, LU};
 
-/// A node with less flow than this has none.
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
+/// A node with less flow than this has none. The value is a little above the smallest normal float, 2 × 10⁻³⁰⁸.
 pub const NO_FLOW: f64 = 1e-280;
+/// A scaled entry below this is dropped.
+const LEAST_ENTRY: f64 = 1e-100;
 
 /// A matrix that is ready to solve with. Its rows and columns are scaled by its diagonal.
 pub struct ScaledLu {
@@ -22,7 +29,7 @@ impl ScaledLu {
         for (node, column) in matrix.as_mut_slice().chunks_mut(scales.len()).enumerate() {
             for (entry, scale) in column.iter_mut().zip(scales.as_slice()) {
                 // Products of such specks would be subnormal, which is very slow.
-                *entry = Some(*entry * scale * scales[node]).filter(|entry| entry.abs() > 1e-100).unwrap_or(0.0);
+                *entry = Some(*entry * scale * scales[node]).filter(|entry| entry.abs() > LEAST_ENTRY).unwrap_or(0.0);
             }
             if scales[node] == 0.0 {
                 column[node] = 1.0;

@@ -1,4 +1,4 @@
-//! x
+//! Where a chain ends up, and what detailed balance alone says of that.
 
 use super::balance;
 use crate::model::{Model, Rule};

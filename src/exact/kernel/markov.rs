@@ -1,4 +1,6 @@
-//! A Markov chain on finitely many states.
+//! A Markov chain on finitely many states, as its transition matrix P.
+//!
+//! A law is a row vector μ, and one step takes it to μ P. The stationary law solves π P = π.
 
 /// Transition probabilities, a row for each state.
 #[derive(Clone, Debug)]
@@ -7,7 +9,8 @@ pub struct TransitionMatrix {
     entries: Vec<f64>,
 }
 
-/// Probabilities below this count as zero. Left in, they turn subnormal and slow every product.
+/// Probabilities below this count as zero. The product of two larger ones is at least 10⁻³⁰⁰, so it is never a
+/// subnormal float, which would be slow.
 const TINY: f64 = 1e-150;
 
 fn add_scaled(sum: &mut [f64], factor: f64, row: &[f64]) {
@@ -91,6 +94,7 @@ impl TransitionMatrix {
     }
 }
 
+/// ½ Σ |aᵢ - bᵢ|
 pub fn total_variation(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| (a - b).abs()).sum::<f64>() / 2.0
 }

@@ -1,9 +1,21 @@
-//! x
+//! The autocorrelation times and the first autocorrelation, with their errors.
+//!
+//! Each value comes from the finest operator. Its error adds the gap to a cruder operator, the part that the tails may
+//! add, and an allowance from the solver. A value whose error is too large is withheld.
 
 use super::autocorrelation::{Observable, Operator};
 use crate::error::Known;
 use crate::exact::Estimate;
 use crate::exact::target::Marginal;
+
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
+/// A time is withheld if its error is more than this share of it.
+const WORST_SHARE: f64 = 0.1;
+/// An error this small is accepted even for a time of zero, which a chain that alternates has.
+const TIME_ROUNDING: f64 = 1e-9;
+/// An autocorrelation is withheld if the nodes miss this share of the variance.
+const MOST_VARIANCE_LEFT_OUT: f64 = 0.01;
 
 pub struct Mixing {
     pub iat_bulk: Known<Estimate>,
@@ -22,7 +34,7 @@ impl Mixing {
                 Ok::<_, String>((fine.truncated_time(observable)? - cruder.truncated_time(observable)?).abs())
             })?;
             let time = time.widened(gap + relative_allowance * (1.0 + time.value));
-            if time.error <= 0.1 * time.value + 1e-9 {
+            if time.error <= WORST_SHARE * time.value + TIME_ROUNDING {
                 Ok(time)
             } else {
                 Err("the autocorrelation time did not settle as the mesh was refined".into())
@@ -39,7 +51,7 @@ impl Mixing {
             let estimate = Estimate::sharp(value)
                 .against(cruder.map_or(Ok(value), first)?)
                 .widened((left_out + relative_allowance) * (1.0 - value));
-            if left_out < 0.01 {
+            if left_out < MOST_VARIANCE_LEFT_OUT {
                 Ok(estimate)
             } else {
                 Err("the autocorrelation depends on tails too heavy to follow".into())

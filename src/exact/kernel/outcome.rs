@@ -1,4 +1,4 @@
-//! x
+//! What a solver hands back.
 
 use std::sync::Arc;
 

@@ -1,8 +1,20 @@
-//! Whether a chain can get from every part of the support to every other. It is read from log
-//! densities, in which a move that is merely unlikely never looks impossible.
+//! Whether a chain can get from every part of the support to every other, which is irreducibility.
+//!
+//! The parts are the vertices of a directed graph, with an edge wherever a move is possible. Every part reaches every
+//! other exactly when one of them, the root, reaches all and is reached by all. Two graph searches decide that. Edges
+//! are read from log densities, in which a move that is merely unlikely never looks impossible.
 
 use super::evaluator::Evaluator;
 use crate::error::Known;
+
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
+/// A way out of a start is sought at these probabilities in each tail of its proposal.
+const TAIL_PROBABILITIES: [f64; 3] = [1e-12, 1e-6, 1e-3];
+/// It is also sought between this many equally likely parts of the proposal.
+const QUANTILES: i32 = 64;
+/// And right beside the start, at this relative distance.
+const NUDGE: f64 = 1e-9;
 
 /// A pair (from, to) of the `count` parts with no path between them. One of the two is `root`.
 pub fn missing_path(count: usize, root: usize, is_linked: impl Fn(usize, usize) -> bool) -> Option<(usize, usize)> {
@@ -29,9 +41,9 @@ pub fn missing_path(count: usize, root: usize, is_linked: impl Fn(usize, usize) 
 pub fn is_dead_end(evaluator: &mut Evaluator, x: f64) -> Known<bool> {
     evaluator.set_state(x)?;
     let proposal = evaluator.proposal()?;
-    let tails = [1e-12, 1e-6, 1e-3].into_iter().flat_map(|share| [share, 1.0 - share]);
+    let tails = TAIL_PROBABILITIES.into_iter().flat_map(|share| [share, 1.0 - share]);
     let mut has_candidate = false;
-    for share in (1..64).map(|step| f64::from(step) / 64.0).chain(tails) {
+    for share in (1..QUANTILES).map(|step| f64::from(step) / f64::from(QUANTILES)).chain(tails) {
         let y = proposal.quantile(share);
         if let Some((_, flows)) = evaluator.flows_to(y)?.filter(|_| y != x) {
             if flows.back.log_q > f64::NEG_INFINITY || flows.forward.log_density() > f64::NEG_INFINITY {
@@ -40,6 +52,6 @@ pub fn is_dead_end(evaluator: &mut Evaluator, x: f64) -> Known<bool> {
             has_candidate = true;
         }
     }
-    let nudge = 1e-9 * x.abs().max(1.0);
+    let nudge = NUDGE * x.abs().max(1.0);
     Ok(has_candidate && !evaluator.can_move_to(x - nudge)? && !evaluator.can_move_to(x + nudge)?)
 }

@@ -1,4 +1,4 @@
-//! The long-run behaviour of one sampler, whatever the kind and number of its variables.
+//! The way in: chooses a solver for the sampler, and answers questions from its solution.
 
 use std::sync::Arc;
 

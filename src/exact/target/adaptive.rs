@@ -1,4 +1,9 @@
-//! Integrates a continuous density by splitting panels until each is a polynomial, worst first.
+//! Adaptive quadrature: a continuous density as a polynomial on each of many intervals.
+//!
+//! A Chebyshev polynomial is fitted to the density on an interval, which makes a panel. Its error is the size of its
+//! last two coefficients times its width. If that is more than the tolerance times its mass, the panel waits in a
+//! queue. The waiting panel with the largest error is cut in two and each part is fitted again, until none waits or the
+//! budget is spent. The integral is then the sum of the panels' masses and of the two tails.
 
 use std::collections::BinaryHeap;
 
@@ -9,8 +14,56 @@ use super::search::Search;
 use super::tail::{NoIntegral, Tail};
 use crate::math::{self, exp};
 
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
 /// Panels stop shrinking towards zero at this scale, before a pole there can overflow.
 const SMALLEST: f64 = 1e-80;
+/// An interval of a slice is not fitted if it holds less than this share of the tolerance.
+const NEGLIGIBLE_IN_SLICE: f64 = 1e-4;
+/// The same for any other density.
+const NEGLIGIBLE: f64 = 1e-6;
+/// A change in log density beyond this, over an interval too short to split, is a jump.
+const JUMP: f64 = 0.01;
+/// A jump is ignored where density × scale is below this.
+const LOWEST_JUMP: f64 = 1e-9;
+/// An interval is at an edge of the support if it lies within this many of its own widths from it.
+const EDGE_WIDTHS: f64 = 1e3;
+/// It must also lie within this share of the scale.
+const EDGE_SHARE: f64 = 1e-6;
+/// An interval that holds fewer floats than this has no room for distinct nodes.
+const FEWEST_FLOATS: f64 = 32.0;
+/// The relative rounding error of a log density.
+const LOG_ROUNDING: f64 = 8.0 * f64::EPSILON;
+/// The share of the tolerance that a polynomial for the log density may use up.
+const LOG_FIT_SHARE: f64 = 0.1;
+/// That polynomial may miss a known point by this multiple of its allowance.
+const LOG_FIT_SLACK: f64 = 5.0;
+/// A polynomial that misses a known point is taken to be off by as much over the panel's width divided by this.
+const MISFIT_SPREAD: f64 = 10.0;
+/// A node may lie this many floats from its true place.
+const NODE_ULPS: f64 = 4.0;
+/// The largest relative error that is put down to either kind of rounding.
+const MOST_ROUNDING: f64 = 3e-3;
+/// A relative error below this that two splits have not halved is taken for rounding in the formula.
+const STALLED_ERROR: f64 = 1e-6;
+/// A slice keeps a panel whose absolute error is below this share of the tolerance.
+const HARMLESS_SHARE: f64 = 1e-2;
+/// A suspected pole this near to zero is taken to be at zero.
+const POLE_AT_ZERO: f64 = 1e-13;
+/// The density is first read this many floats from a suspected pole.
+const POLE_ULPS: f64 = 1e5;
+/// Near zero, floats are counted as this far apart.
+const LEAST_POLE_ULP: f64 = 1e-19;
+/// It is read at these multiples of that first distance.
+const POLE_FACTORS: [f64; 3] = [1.0, 1e2, 1e4];
+/// No pole is suspected while density × scale stays below this.
+const POLE_HEIGHT: f64 = 1e3;
+/// But one is if the scale is within this factor of the first distance, as when the pole has drawn the search in.
+const POLE_CLEARANCE: f64 = 1e6;
+/// At a pole, log(density × distance) falls by less than this between the nearest two readings.
+const POLE_FALL: f64 = 0.01;
+/// And it follows a power of the distance: its two changes agree within this.
+const POLE_BEND: f64 = 0.05;
 
 /// A density divided by exp(`log_scale`), which makes its mass roughly 1.
 #[derive(Clone, Debug)]
@@ -25,7 +78,7 @@ pub struct PiecewiseDensity {
     pub scale: f64,
 }
 
-/// A panel that is not yet good enough, with the log densities at its nodes.
+/// A panel that waits to be split, with the log densities at its nodes.
 struct PendingPanel {
     panel: Panel,
     points: Vec<(f64, f64)>,
@@ -35,12 +88,13 @@ struct PendingPanel {
 /// What a panel takes over from those that were split to make it.
 #[derive(Clone, Copy)]
 struct Ancestry {
-    /// Of its parent and its grandparent.
+    /// Those of its parent and its grandparent.
     relative_error: [f64; 2],
     /// The log density, once one polynomial has fitted it.
     logs: Option<Series>,
 }
 
+/// The state of the splitting.
 struct Refinement<'a, 'b> {
     integrand: &'a mut Integrand<'b>,
     search: &'a Search,
@@ -49,6 +103,7 @@ struct Refinement<'a, 'b> {
     pending: Vec<Option<PendingPanel>>,
     /// The bits of an error, which sort as it does, and a position in `pending`.
     queue: BinaryHeap<(u64, usize)>,
+    /// Evaluations of the density so far.
     spent: usize,
 }
 
@@ -105,17 +160,19 @@ impl Refinement<'_, '_> {
         exp(log - self.search.log_mass)
     }
 
-    /// Far points count for more, as they do in the moments.
+    /// How much an error on this interval counts. At a distance d from the centre it enters the mean times d, and the
+    /// variance times d².
     fn moment_weight(&self, low: f64, high: f64) -> f64 {
         let distance = (self.search.centre - low).max(high - self.search.centre) / self.search.scale;
         1.0 + if self.effort.is_slice { distance } else { distance * distance }
     }
 
-    /// A bound on what lies between two neighbouring points, in units of what would change no digit.
+    /// The mass between two neighbouring points at the higher of their densities, weighted for the moments. Below 1 it
+    /// is negligible.
     fn importance(&self, pair: &[(f64, f64)]) -> f64 {
         let mass = self.density(pair[0].1.max(pair[1].1)) * (pair[1].0 - pair[0].0);
         mass * self.moment_weight(pair[0].0, pair[1].0)
-            / (self.effort.tolerance * if self.effort.is_slice { 1e-4 } else { 1e-6 })
+            / (self.effort.tolerance * if self.effort.is_slice { NEGLIGIBLE_IN_SLICE } else { NEGLIGIBLE })
     }
 
     /// The first and last search points, and those between which all the mass lies.
@@ -132,11 +189,11 @@ impl Refinement<'_, '_> {
         let ((low, before), (high, after)) = (points[0], points[points.len() - 1]);
         let logs = || points.iter().map(|point| point.1);
         let [least, most] = [f64::min, f64::max].map(|pick| self.density(logs().fold(before, pick)));
-        let changes = before != after && (before - after).abs() > 0.01;
-        let is_jump = changes && most * self.search.scale > 1e-9;
+        let changes = before != after && (before - after).abs() > JUMP;
+        let is_jump = changes && most * self.search.scale > LOWEST_JUMP;
         // A power law changes this fast beside an edge, without any jump.
         let is_at_edge = (low - self.integrand.low).min(self.integrand.high - high)
-            < (1e3 * (high - low)).min(1e-6 * self.search.scale);
+            < (EDGE_WIDTHS * (high - low)).min(EDGE_SHARE * self.search.scale);
         // A light stretch may be vast, and mass spread evenly over it would swamp the moments.
         let (value, error) =
             if is_negligible { (least, 0.0) } else { (least.midpoint(most), (most - least) * (high - low) / 2.0) };
@@ -154,7 +211,7 @@ impl Refinement<'_, '_> {
         points.sort_by(|a, b| a.0.total_cmp(&b.0));
         let is_negligible = points.windows(2).map(|pair| self.importance(pair)).sum::<f64>() < 1.0;
         let resolution = math::ulp(low.abs().max(high.abs()).max(SMALLEST)) / width;
-        if is_negligible || resolution > 1.0 / 32.0 {
+        if is_negligible || resolution > 1.0 / FEWEST_FLOATS {
             self.done.push(self.flat_panel(&points, is_negligible));
             return Ok(());
         }
@@ -166,17 +223,17 @@ impl Refinement<'_, '_> {
             logs[index] =
                 if let Some(known) = &ancestry.logs { known.at(nodes[index]) } else { self.at(nodes[index])? };
         }
-        let rounding = 8.0 * f64::EPSILON * self.search.log_mass.abs();
+        let rounding = LOG_ROUNDING * self.search.log_mass.abs();
         if self.effort.interpolates && ancestry.logs.is_none() {
-            let allowed = 0.1 * self.effort.tolerance + rounding;
+            let allowed = LOG_FIT_SHARE * self.effort.tolerance + rounding;
             ancestry.logs = Some(Series::through(low, high, &logs)).filter(|fitted| {
                 fitted.truncation_error() < allowed
-                    && points.iter().all(|&(x, log)| (fitted.at(x) - log).abs() < 5.0 * allowed)
+                    && points.iter().all(|&(x, log)| (fitted.at(x) - log).abs() < LOG_FIT_SLACK * allowed)
             });
         }
         let mut panel = Panel::new(low, high, logs.map(|log| self.density(log)));
         let misfit = points.iter().map(|&(x, log)| (panel.density(x) - self.density(log)).abs()).fold(0.0, f64::max);
-        panel.error = panel.error.max(misfit * width / 10.0);
+        panel.error = panel.error.max(misfit * width / MISFIT_SPREAD);
         let relative_error = panel.error / panel.mass;
         if let Some(fitted) = &ancestry.logs {
             panel.source = [fitted.low, fitted.high];
@@ -184,11 +241,12 @@ impl Refinement<'_, '_> {
         }
         // Rounding, in x or in the formula, sets a floor that no splitting lowers.
         let change = if first.1 == last.1 { 0.0 } else { (first.1 - last.1).abs() };
-        let floor = (4.0 * resolution * change).min(if change.is_finite() { 3e-3 } else { 0.0 }) + rounding.min(3e-3);
-        let has_stalled =
-            relative_error < 1e-6 && relative_error > 0.5 * ancestry.relative_error[0].max(ancestry.relative_error[1]);
-        let is_harmless =
-            self.effort.is_slice && panel.error * self.moment_weight(low, high) < 1e-2 * self.effort.tolerance;
+        let floor = (NODE_ULPS * resolution * change).min(if change.is_finite() { MOST_ROUNDING } else { 0.0 })
+            + rounding.min(MOST_ROUNDING);
+        let has_stalled = relative_error < STALLED_ERROR
+            && relative_error > 0.5 * ancestry.relative_error[0].max(ancestry.relative_error[1]);
+        let is_harmless = self.effort.is_slice
+            && panel.error * self.moment_weight(low, high) < HARMLESS_SHARE * self.effort.tolerance;
         if !panel.mass.is_finite() {
             return Err(Failure::Unresolved);
         } else if relative_error <= self.effort.tolerance + floor || has_stalled || is_harmless {
@@ -201,6 +259,7 @@ impl Refinement<'_, '_> {
         Ok(())
     }
 
+    /// Splits the worst panel until none waits or the budget is spent.
     fn refine(mut self) -> Result<Vec<Panel>, Failure> {
         while self.spent < self.effort.budget
             && let Some(PendingPanel { panel, points, ancestry }) =
@@ -224,16 +283,17 @@ impl Refinement<'_, '_> {
     /// Fails at an inner point, like 0 for 1/|x|, where the mass does not shrink with the distance.
     fn check_for_poles(&mut self, panels: &[Panel]) -> Result<(), Failure> {
         let Some(tallest) = panels.iter().max_by(|a, b| a.values[0].total_cmp(&b.values[0])) else { return Ok(()) };
-        let pole = if tallest.low.abs() < 1e-13 { 0.0 } else { tallest.low };
-        let step = 1e5 * math::ulp(pole).max(1e-19);
-        if tallest.values[0] * self.search.scale < 1e3 && self.search.scale > 1e6 * step {
+        let pole = if tallest.low.abs() < POLE_AT_ZERO { 0.0 } else { tallest.low };
+        let step = POLE_ULPS * math::ulp(pole).max(LEAST_POLE_ULP);
+        if tallest.values[0] * self.search.scale < POLE_HEIGHT && self.search.scale > POLE_CLEARANCE * step {
             return Ok(());
         }
-        let is_inner = self.integrand.low < pole - 1e4 * step && pole + 1e4 * step < self.integrand.high;
+        let is_inner =
+            self.integrand.low < pole - POLE_FACTORS[2] * step && pole + POLE_FACTORS[2] * step < self.integrand.high;
         for side in [-step, step].into_iter().filter(|_| is_inner) {
             let [near, middle, far] =
-                [1.0, 1e2, 1e4].map(|factor| self.integrand.at(pole + side * factor) + math::ln(factor));
-            if near - middle > -0.01 && ((near - middle) - (middle - far)).abs() < 0.05 {
+                POLE_FACTORS.map(|factor| self.integrand.at(pole + side * factor) + math::ln(factor));
+            if near - middle > -POLE_FALL && ((near - middle) - (middle - far)).abs() < POLE_BEND {
                 return Err(Failure::Diverges(pole));
             }
         }

@@ -1,7 +1,14 @@
-//! x
+//! Places that the case itself suggests for the target's mass: the chains' starts, and the numbers in its formula.
 
 use crate::math::Stream;
 use crate::model::Model;
+
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
+/// Each start adds points to the search, so only this many are taken from a model.
+const STARTS_PER_MODEL: usize = 16;
+/// The same limit over all models.
+const MOST_STARTS: usize = 32;
 
 /// Where chains may start. A fixed stream keeps the search apart from the seed.
 pub fn starts(models: &[&Model]) -> Vec<Vec<f64>> {
@@ -9,9 +16,9 @@ pub fn starts(models: &[&Model]) -> Vec<Vec<f64>> {
     let mut points: Vec<Vec<f64>> = Vec::new();
     for model in models {
         let mut position = model.position();
-        for start in model.starts.iter().take(16) {
+        for start in model.starts.iter().take(STARTS_PER_MODEL) {
             if start.place(&model.target, &mut position, &mut stream).is_ok()
-                && points.len() < 32
+                && points.len() < MOST_STARTS
                 && !points.iter().any(|point| point == position.state())
             {
                 points.push(position.state().to_vec());

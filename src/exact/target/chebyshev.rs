@@ -1,10 +1,16 @@
 //! A function on one interval, as the polynomial through its values at Chebyshev points.
+//!
+//! The interval is mapped to [-1, 1]. With the points tⱼ = -cos(πj / n) for j = 0, …, n, the polynomial is Σ cₖ Tₖ(t),
+//! where Tₖ(cos θ) = cos kθ and cₖ = (2 / n) Σⱼ f(tⱼ) Tₖ(tⱼ). The first and last terms of that sum are halved, and so
+//! are c₀ and cₙ. For a smooth function the cₖ fall fast, so the last two show the error. Integrating the polynomial
+//! term by term is Clenshaw-Curtis quadrature.
 
 use std::f64::consts::PI;
 use std::sync::LazyLock;
 
 use crate::math;
 
+/// A choice with no derivation. It is even, so that the middle of the interval is a node at which to split it.
 const DEGREE: usize = 12;
 pub const POINTS: usize = DEGREE + 1;
 
@@ -83,7 +89,7 @@ impl Series {
         self.coefficients[DEGREE].abs() + self.coefficients[DEGREE - 1].abs()
     }
 
-    /// The integral from `low` on.
+    /// The integral from `low` on. On [-1, 1] its coefficient k is (cₖ₋₁ - cₖ₊₁) / 2k, with c₀ doubled.
     pub fn integral(&self) -> Series<{ POINTS + 1 }> {
         let Self { low, high, .. } = *self;
         let own = |order: usize| self.coefficients.get(order).map_or(0.0, |c| if order == 0 { 2.0 * c } else { *c });

@@ -1,6 +1,33 @@
-//! x
+//! What is to be integrated, how much effort it may take, and how that can fail.
 
 use crate::math::{self, ln};
+
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
+/// The operations to spend on one integral. Dividing by the density's cost gives the evaluations.
+const WORK: usize = 200_000_000;
+/// The budget of the costliest density.
+const FEWEST_EVALUATIONS: usize = 1_500;
+/// The budget of the cheapest.
+const MOST_EVALUATIONS: usize = 200_000;
+/// With fewer evaluations than this, the settings are rough.
+const TIGHT_BUDGET: usize = 10_000;
+/// Search points per decade, and the relative error of a panel, on a tight budget.
+const ROUGH: (i32, f64) = (2, 1e-7);
+/// The same on an ample budget.
+const FINE: (i32, f64) = (8, 1e-9);
+/// The search spans distances from 10⁻⁶⁰ to 10⁶⁰. The fifth power of either is still a normal float.
+const DECADES: i32 = 60;
+/// The neighbour of a bad point lies this many floats away.
+const NEIGHBOUR_ULPS: f64 = 16.0;
+/// It lies at least this far away, since the floats next to zero vanish when squared.
+const NEIGHBOUR_OF_ZERO: f64 = 1e-60;
+/// The quadrature stops this many floats short of an edge, where the density may be infinite.
+const EDGE_ULPS: f64 = 64.0;
+/// A mass that still grows at the end of the search is looked at again, further out by these factors.
+const FURTHER: [f64; 2] = [1e20, 1e80];
+/// If log(density × distance) has fallen by this much there, the integral may exist after all.
+const CLEAR_FALL: f64 = 5.0;
 
 /// Why a density has no integral.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,11 +82,11 @@ pub const COSTLY: usize = 200;
 impl Effort {
     /// Full effort, with fewer evaluations for a density that costs this many operations.
     pub fn full(cost: usize) -> Self {
-        let budget = (200_000_000 / cost.max(1)).clamp(1_500, 200_000);
-        let (per_decade, tolerance) = if budget < 10_000 { (2, 1e-7) } else { (8, 1e-9) };
+        let budget = (WORK / cost.max(1)).clamp(FEWEST_EVALUATIONS, MOST_EVALUATIONS);
+        let (per_decade, tolerance) = if budget < TIGHT_BUDGET { ROUGH } else { FINE };
         Self {
             per_decade,
-            decades: 60,
+            decades: DECADES,
             tolerance,
             budget,
             interpolates: cost > COSTLY,
@@ -80,7 +107,11 @@ impl Integrand<'_> {
     /// A single bad point, such as 0 for sin(x)/x, has no mass, so its neighbour stands in.
     pub fn at(&mut self, x: f64) -> f64 {
         let value = (self.log_density)(x);
-        if value < f64::INFINITY { value } else { (self.log_density)(x + (16.0 * math::ulp(x)).max(1e-60)) }
+        if value < f64::INFINITY {
+            value
+        } else {
+            (self.log_density)(x + (NEIGHBOUR_ULPS * math::ulp(x)).max(NEIGHBOUR_OF_ZERO))
+        }
     }
 
     /// The failure when the mass still grows at `end` on its way to `edge`. It may yet level off beyond
@@ -89,9 +120,8 @@ impl Integrand<'_> {
         let origin = if edge.is_finite() { edge } else { 0.0 };
         let reached = self.at(end);
         let mut log_growth = |x: f64| self.at(x) - reached + ln((x - origin) / (end - origin));
-        let further =
-            [1e20, 1e80].map(|factor| if edge.is_finite() { edge + (end - edge) / factor } else { end * factor });
-        let falls = further.into_iter().any(|x| x != edge && log_growth(x) < -5.0);
+        let further = FURTHER.map(|factor| if edge.is_finite() { edge + (end - edge) / factor } else { end * factor });
+        let falls = further.into_iter().any(|x| x != edge && log_growth(x) < -CLEAR_FALL);
         if falls { Failure::Unresolved } else { Failure::Diverges(edge) }
     }
 
@@ -99,7 +129,7 @@ impl Integrand<'_> {
     pub fn limits(&self, decades: i32) -> (f64, f64) {
         let far = math::pow(10.0, f64::from(decades));
         let limit = |edge: f64, inward: f64, other: f64| match (edge.is_finite(), other.is_finite()) {
-            (true, _) => edge + inward * (64.0 * math::ulp(edge)).max(((self.high - self.low).min(1.0)) / far),
+            (true, _) => edge + inward * (EDGE_ULPS * math::ulp(edge)).max(((self.high - self.low).min(1.0)) / far),
             (false, true) => -inward * far * other.abs().max(1.0),
             (false, false) => -inward * far,
         };

@@ -1,4 +1,9 @@
 //! A costly log density, read from polynomials that are fitted wherever it is asked for.
+//!
+//! The kernel needs log p at a great many candidates, and a likelihood over many rows makes each one slow. So the first
+//! request within a piece fits a Chebyshev polynomial to log p there. If its last coefficients are not small, the piece
+//! is split in two and the half that is needed is fitted in turn. Where no polynomial fits, log p is evaluated
+//! directly.
 
 use std::sync::OnceLock;
 
@@ -6,7 +11,18 @@ use super::chebyshev::{self, Series};
 use super::marginal::Marginal;
 use crate::math;
 
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
+/// The most times that a piece is split.
 const DEEPEST: usize = 12;
+/// A piece is short if this many would fit in the interquartile range.
+const SHORT_PIECES: f64 = 8.0;
+/// The error allowed in log p on a short piece near the peak.
+const SHORT_TOLERANCE: f64 = 1e-5;
+/// The same on any other piece.
+const TOLERANCE: f64 = 1e-8;
+/// The relative rounding error of a log density that is a long sum.
+const LOG_ROUNDING: f64 = 64.0 * f64::EPSILON;
 
 /// A piece depends on its place alone, so the order in which threads ask changes no value.
 #[derive(Debug)]
@@ -66,12 +82,12 @@ impl Interpolant {
         // Far below the peak, only the leading digits of a difference decide anything.
         let drop = logs.iter().map(|log| (self.level - log).max(1.0)).fold(f64::INFINITY, f64::min);
         // A likelihood with a kink at each datum never gets smooth, but the kinks are slight.
-        let allowed = if high - low < self.scale / 8.0 { 1e-5 } else { 1e-8 };
+        let allowed = if high - low < self.scale / SHORT_PIECES { SHORT_TOLERANCE } else { TOLERANCE };
         // Halving the logarithm of the distance crosses a vast piece in a few steps.
         let stretch = |x: f64| math::log1p((x - self.centre).abs() / self.scale).copysign(x - self.centre);
         let halfway = stretch(low).midpoint(stretch(high));
         let middle = self.centre + self.scale * math::expm1(halfway.abs()).copysign(halfway);
-        if series.truncation_error() < allowed * drop + 64.0 * f64::EPSILON * self.level.abs() {
+        if series.truncation_error() < allowed * drop + LOG_ROUNDING * self.level.abs() {
             Fit::Smooth(series)
         } else if depth < DEEPEST && low < middle && middle < high {
             Fit::Halves(Box::new([Piece::new(low, middle), Piece::new(middle, high)]))

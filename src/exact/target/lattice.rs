@@ -1,4 +1,7 @@
 //! Sums a density on the whole numbers.
+//!
+//! A short support is summed in full. On a long or unbounded one, the search finds the run of states that holds the
+//! mass, and that run is summed. The rest of the sum is taken as the integral of a power-law tail.
 
 use super::integrand::{Effort, Failure, Integrand};
 use super::marginal::Marginal;
@@ -6,8 +9,19 @@ use super::search::Search;
 use super::tail::{NoIntegral, Tail};
 use crate::math::{self, exp, ln};
 
-/// Beyond this, whole numbers are no longer all representable.
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
+/// A round number below 2⁵³, beyond which floats skip whole numbers.
 const FURTHEST: f64 = 1e15;
+/// A bounded support may spend this multiple of the budget.
+const BOUNDED_BUDGET_FACTOR: f64 = 10.0;
+/// A support is summed without a search if it has fewer states than the budget divided by this.
+const SEARCH_SHARE: f64 = 8.0;
+/// A state is weighted by this power of its distance: two for the variance, and one for the number of states that lie
+/// about as far out.
+const DISTANCE_POWER: f64 = 3.0;
+/// A weighted state is left out if its log mass lies this far below the total. e⁻⁴⁵ is about 3 × 10⁻²⁰.
+const NEGLIGIBLE_DEPTH: f64 = 45.0;
 
 /// The law on the whole numbers from `low` to `high` with this log density.
 pub fn sum(
@@ -18,19 +32,19 @@ pub fn sum(
     effort: Effort,
 ) -> Result<Marginal, Failure> {
     // A bounded support has no tail to take as an integral, so more of it must be summed.
-    let most = effort.budget as f64 * if (high - low).is_finite() { 10.0 } else { 1.0 };
+    let most = effort.budget as f64 * if (high - low).is_finite() { BOUNDED_BUDGET_FACTOR } else { 1.0 };
     let mut rounded = |x: f64| log_density(x.round().clamp(low, high));
     let mut integrand = Integrand { low: low - 0.5, high: high + 0.5, log_density: &mut rounded };
     let (mut first, mut last) = (low, high);
     let mut far = None;
-    if high - low > effort.budget as f64 / 8.0 {
+    if high - low > effort.budget as f64 / SEARCH_SHARE {
         let search = Search::new(&mut integrand, anchors, effort).map_err(|failure| match failure {
             Failure::Undefined(x, value) => Failure::Undefined(x.round().clamp(low, high) + 0.0, value),
             other => other,
         })?;
         let log_moment_weight =
-            |x: f64| 3.0 * ln(1.0 + (x - search.centre).abs() / search.scale) + ln(search.scale.max(1.0));
-        let matters = |point: &(f64, f64)| point.1 + log_moment_weight(point.0) > search.log_mass - 45.0;
+            |x: f64| DISTANCE_POWER * ln(1.0 + (x - search.centre).abs() / search.scale) + ln(search.scale.max(1.0));
+        let matters = |point: &(f64, f64)| point.1 + log_moment_weight(point.0) > search.log_mass - NEGLIGIBLE_DEPTH;
         let points = &search.points;
         let from = points.iter().position(matters).unwrap_or(0).saturating_sub(1);
         let to = (points.iter().rposition(matters).unwrap_or(0) + 1).min(points.len() - 1);

@@ -1,4 +1,4 @@
-//! x
+//! The integral of a density in one variable: a sum over whole numbers, or else adaptive quadrature.
 
 use super::adaptive::PiecewiseDensity;
 use super::integrand::{Effort, Failure, Integrand};
@@ -6,7 +6,8 @@ use super::lattice;
 use super::marginal::Marginal;
 use crate::model::Coordinate;
 
-/// The law of one coordinate with this log density.
+/// The law of one coordinate with this log density. The search for its mass starts from `anchors`, and `breaks` are
+/// points where the density is known not to be smooth.
 pub fn integrate(
     coordinate: &Coordinate,
     log_density: &mut dyn FnMut(f64) -> f64,

@@ -1,4 +1,8 @@
 //! A normalised law of one variable, from quadrature or summation.
+//!
+//! It holds the masses of the panels or states, and of the two tails. Their sum is the normalising constant, and their
+//! running sums give the CDF. A quantile inverts the CDF within one panel. A moment is Σ mass × power over the
+//! quadrature's nodes, plus the tails' integrals.
 
 use super::adaptive::PiecewiseDensity;
 use super::integrand::Failure;
@@ -8,8 +12,24 @@ use crate::error::Known;
 use crate::exact::Estimate;
 use crate::math::{self, LogTails, ln};
 
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
 /// The largest error in a probability for which a law is kept.
 const WORST_ERROR: f64 = 2e-3;
+/// The rounding error of a mean, as a share of the scale.
+const MEAN_ROUNDING: f64 = 1e-12;
+/// The rounding error from adding the centre back, in floats.
+const CENTRE_ULPS: f64 = 4.0;
+/// The relative error allowed for taking the tail of a sum as an integral.
+const SUM_AS_INTEGRAL: f64 = 1e-4;
+/// A moment is withheld if its error is more than this share of the absolute moment.
+const WORST_MOMENT_ERROR: f64 = 0.01;
+/// Tail probabilities are raised to this, so that every normal score is finite.
+const LEAST_TAIL: f64 = 1e-300;
+/// The relative rounding error of a running sum over states.
+const SUM_ROUNDING: f64 = 1e-13;
+/// The rounding error of a continuous CDF.
+const CDF_ROUNDING: f64 = 1e-12;
 
 #[derive(Clone, Debug)]
 enum Bulk {
@@ -102,7 +122,7 @@ impl Marginal {
         });
         marginal.mean = shift.map(|shift| Estimate {
             value: centre + scale * shift.value,
-            error: scale * (shift.error + 1e-12) + 4.0 * math::ulp(centre),
+            error: scale * (shift.error + MEAN_ROUNDING) + CENTRE_ULPS * math::ulp(centre),
         });
         Ok(marginal)
     }
@@ -126,12 +146,17 @@ impl Marginal {
             let tail = tail.map_err(|cause| no_moment(order, cause))?;
             value += tail.value / self.total;
             // A sum's tail is taken as an integral, which is off by about half its first term.
-            error += (tail.error + if self.is_integer() { 1e-4 * tail.value.abs() } else { 0.0 }) / self.total;
+            error +=
+                (tail.error + if self.is_integer() { SUM_AS_INTEGRAL * tail.value.abs() } else { 0.0 }) / self.total;
         }
-        if error <= 0.01 * size { Ok(Estimate { value, error }) } else { Err(no_moment(order, NoIntegral::Unknown)) }
+        if error <= WORST_MOMENT_ERROR * size {
+            Ok(Estimate { value, error })
+        } else {
+            Err(no_moment(order, NoIntegral::Unknown))
+        }
     }
 
-    /// Withdraws the moments that a further tail shows not to exist.
+    /// Withdraws the mean or the sd if `tail`, measured further out than this law's own, shows that it does not exist.
     pub(super) fn withdraw_infinite_moments(&mut self, tail: &Tail) {
         for order in [2, 1].into_iter().filter(|&order| tail.moment(order, 0.0, 1.0) == Err(NoIntegral::Infinite)) {
             self.sd = Err(no_moment(order, NoIntegral::Infinite));
@@ -213,13 +238,13 @@ impl Marginal {
             let before = self.split(x - 1.0);
             (lower, upper) = (lower.midpoint(before.0), upper.midpoint(before.1));
         }
-        math::normal_score(LogTails { lower: ln(lower.max(1e-300)), upper: ln(upper.max(1e-300)) })
+        math::normal_score(LogTails { lower: ln(lower.max(LEAST_TAIL)), upper: ln(upper.max(LEAST_TAIL)) })
     }
 
     /// The least `x` with P(X ≤ x) ≥ `probability`, within the stretch that was integrated.
     pub fn quantile(&self, probability: f64) -> f64 {
         // A CDF that lands on the probability should not miss it by rounding.
-        let wanted = probability * self.total * if self.is_integer() { 1.0 - 1e-13 } else { 1.0 };
+        let wanted = probability * self.total * if self.is_integer() { 1.0 - SUM_ROUNDING } else { 1.0 };
         let index = self.before[1..].partition_point(|&mass| mass < wanted).min(self.before.len() - 2);
         match &self.bulk {
             Bulk::Lattice(first, _) => first + index as f64,
@@ -237,7 +262,7 @@ impl Marginal {
 
     /// A quantile with the error that the probabilities' error gives it.
     pub fn quantile_estimate(&self, probability: f64) -> Estimate {
-        let slack = if self.is_integer() { self.error } else { self.error + 1e-12 };
+        let slack = if self.is_integer() { self.error } else { self.error + CDF_ROUNDING };
         let value = self.quantile(probability);
         Estimate {
             value,

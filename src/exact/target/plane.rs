@@ -1,4 +1,9 @@
-//! A target in two variables: each marginal is a quadrature of quadratures.
+//! A target in two variables, by nested quadrature.
+//!
+//! The marginal density of x is m(x) = ∫ p(x, y) dy. It is integrated like any density in one variable, and each
+//! evaluation of it is itself an integral over y, called a slice. The covariance is E[(x - E x) E(y | x)], from the
+//! slices' means. All of this is done in both orders, and the gap between the two normalising constants joins the
+//! error.
 
 use super::chebyshev::{self, Series};
 use super::integrand::{COSTLY, Effort, Failure, PlacedFailure};
@@ -8,6 +13,8 @@ use crate::error::Known;
 use crate::exact::Estimate;
 use crate::math;
 use crate::model::{Model, Position};
+
+// Each value below is an allowance with no derivation, unless its comment gives one.
 
 /// The most numbers that one evaluation of the target may handle.
 pub const HIGHEST_COST: usize = 400_000;
@@ -19,6 +26,34 @@ const MOST_EVALUATIONS: usize = 4_000_000;
 const NEGLIGIBLE: f64 = 200.0;
 /// A slice this far below may fail without harm.
 const SLIGHT: f64 = 40.0;
+/// Nothing is reported if the two orders' log normalising constants differ by more.
+const WORST_DISAGREEMENT: f64 = 1e-3;
+/// Added to the error of every correlation.
+const CORRELATION_ALLOWANCE: f64 = 1e-7;
+/// An average skips the panels and states that have less probability, to save their slices.
+const NO_MASS: f64 = 1e-13;
+/// The most starts to search from, for a costly target.
+const STARTS_IF_COSTLY: usize = 2;
+/// The same for a cheap one.
+const STARTS: usize = 8;
+/// The most numbers from a cheap formula to search from, on the outer axis.
+const OUTER_LANDMARKS: usize = 16;
+/// The same in each slice.
+const INNER_LANDMARKS: usize = 4;
+/// The outer search spans this many more decades than the numbers that the author wrote.
+const SPARE_DECADES: i32 = 10;
+/// Those numbers count for at most this many decades.
+const MOST_WRITTEN_DECADES: f64 = 40.0;
+/// A slice's search spans twice the outer decades and this many more, since its mass may lie near x².
+const SPARE_SLICE_DECADES: i32 = 4;
+/// No slice is taken more than this many decades beyond the outer search.
+const TRUSTED_DECADES: i32 = 12;
+/// The relative error of a panel in a slice.
+const SLICE_TOLERANCE: f64 = 1e-6;
+/// The same on the outer axis. It is looser, since the slices' errors are noise to it.
+const OUTER_TOLERANCE: f64 = 1e-5;
+/// The evaluations for the panels of one integral, inner or outer.
+const BUDGET: usize = 4_000;
 
 pub struct JointLaw {
     pub marginals: [Marginal; 2],
@@ -42,7 +77,7 @@ pub fn integrate(model: &Model, starts: &[Vec<f64>]) -> Result<JointLaw, PlacedF
     };
     // The two orders of integration share no grid, so their agreement is a real check.
     let disagreement = (integrals[0].marginal.log_normaliser - integrals[1].marginal.log_normaliser).abs();
-    if disagreement > 1e-3 {
+    if disagreement > WORST_DISAGREEMENT {
         return Err(PlacedFailure::on_axis(0, Failure::Unresolved));
     }
     let correlation = correlation(&integrals);
@@ -58,7 +93,7 @@ fn correlation([first, second]: &[NestedIntegral; 2]) -> Known<Estimate> {
     match (first.covariance, second.covariance) {
         (Some(one), Some(other)) if a.value * b.value > 0.0 => {
             let scale = a.value * b.value;
-            Ok(Estimate { value: one / scale, error: a.error / a.value + b.error / b.value + 1e-7 }
+            Ok(Estimate { value: one / scale, error: a.error / a.value + b.error / b.value + CORRELATION_ALLOWANCE }
                 .against(other / scale))
         }
         _ => Err("quadrature could not find the covariance".into()),
@@ -77,6 +112,7 @@ struct Slice {
     failure: Option<Failure>,
 }
 
+/// Integrates slices on demand, and keeps them.
 struct InnerIntegrals<'a> {
     model: &'a Model,
     position: Position,
@@ -136,7 +172,6 @@ impl InnerIntegrals<'_> {
 
     /// The mean, under the outer variable's `law`, of a function of that variable and its slice.
     fn average(&mut self, law: &Marginal, of_slice: fn(&Slice) -> f64, times: impl Fn(f64) -> f64) -> f64 {
-        const NO_MASS: f64 = 1e-13;
         if law.is_integer() {
             let states = law.masses().filter(|state| state.1 > NO_MASS);
             return states.map(|(x, mass)| mass * times(x) * of_slice(self.slice(x))).sum();
@@ -156,19 +191,21 @@ impl InnerIntegrals<'_> {
     }
 }
 
+/// The marginal of the variable `outer`, with the other integrated out.
 fn nested_integral(model: &Model, starts: &[Vec<f64>], outer: usize) -> Result<NestedIntegral, PlacedFailure> {
     let is_costly = model.target.cost() > COSTLY;
-    let starts = &starts[..starts.len().min(if is_costly { 2 } else { 8 })];
-    let mut outer_anchors = anchors::on_axis(model, starts, outer, if is_costly { 0 } else { 16 });
-    // The search spans ten more decades than the numbers that the author wrote.
+    let starts = &starts[..starts.len().min(if is_costly { STARTS_IF_COSTLY } else { STARTS })];
+    let mut outer_anchors = anchors::on_axis(model, starts, outer, if is_costly { 0 } else { OUTER_LANDMARKS });
+
     let written = model.target.landmarks.iter().chain(starts.iter().flatten()).filter(|x| x.is_normal());
-    let decades = 10 + written.map(|x| math::log10(x.abs()).abs()).fold(0.0, f64::max).min(40.0) as i32;
+    let decades = SPARE_DECADES
+        + written.map(|x| math::log10(x.abs()).abs()).fold(0.0, f64::max).min(MOST_WRITTEN_DECADES) as i32;
     let per_decade = if is_costly { 1 } else { 2 };
     let effort = Effort {
         per_decade,
-        decades: 2 * decades + 4,
-        tolerance: 1e-6,
-        budget: 4_000,
+        decades: 2 * decades + SPARE_SLICE_DECADES,
+        tolerance: SLICE_TOLERANCE,
+        budget: BUDGET,
         interpolates: true,
         floor: f64::NEG_INFINITY,
         is_slice: true,
@@ -177,7 +214,7 @@ fn nested_integral(model: &Model, starts: &[Vec<f64>], outer: usize) -> Result<N
         model,
         position: model.position(),
         outer,
-        anchors: anchors::on_axis(model, starts, 1 - outer, if is_costly { 0 } else { 4 }),
+        anchors: anchors::on_axis(model, starts, 1 - outer, if is_costly { 0 } else { INNER_LANDMARKS }),
         effort,
         evaluations_left: (HIGHEST_COST / model.target.cost().max(1))
             .saturating_mul(FEWEST_EVALUATIONS)
@@ -189,9 +226,9 @@ fn nested_integral(model: &Model, starts: &[Vec<f64>], outer: usize) -> Result<N
     starts.iter().for_each(|start| outer_anchors.extend(&inner_integrals.slice(start[outer]).quartiles));
     let coordinate = &model.target.coordinates[outer];
     // Slices further out would be noise, which must not count against a divergence.
-    let furthest = math::pow(10.0, f64::from(decades + 12));
+    let furthest = math::pow(10.0, f64::from(decades + TRUSTED_DECADES));
     let mut log_marginal = |x: f64| if x.abs() < furthest { inner_integrals.slice(x).log_mass } else { f64::NAN };
-    let effort = Effort { per_decade: 2 * per_decade, decades, tolerance: 1e-5, is_slice: false, ..effort };
+    let effort = Effort { per_decade: 2 * per_decade, decades, tolerance: OUTER_TOLERANCE, is_slice: false, ..effort };
     let mut marginal = line::integrate(coordinate, &mut log_marginal, &outer_anchors, &[], effort).map_err(
         |failure| match failure {
             // A slice's own failure says more than the NaN that stood for it.

@@ -1,11 +1,51 @@
-//! A first look at a density: where its mass lies, at whatever place and scale.
+//! Finds roughly where a density's mass lies, at whatever place and scale.
+//!
+//! The log density is evaluated at distances that grow by a constant factor from zero, from each end of the support and
+//! from each anchor. Each local maximum among those points is then climbed. The points give a rough mass, centre and
+//! width, in whose units the quadrature sets its tolerances. This is a heuristic: a narrow mode far from every point is
+//! missed.
 
 use std::convert::Infallible;
 
 use super::integrand::{Effort, Failure, Integrand};
 use crate::math::{self, ln};
 
-/// Points in order with their log densities, and rough figures from them.
+/// Beyond the everyday decades, the sparsest search has a point once in this many decades.
+const SPARSEST_STRIDE: i32 = 6;
+/// Any other search has one once in this many.
+const SPARSE_STRIDE: i32 = 2;
+/// A climb stops when the peak is below the floor by this many times the precision reached.
+const HEADROOM: f64 = 10.0;
+/// Each round of a climb seeks the height within this share of its depth below the floor.
+const PRECISION_SHARE: f64 = 0.01;
+/// And at least this many times more precisely than the round before.
+const PRECISION_GAIN: f64 = 10.0;
+/// In choosing a fault to report, how much an odd size of x counts beside an odd distance from the centre.
+const NEAR_ZERO_PENALTY: f64 = 0.2;
+
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
+/// Distances from 10⁻⁶ to 10⁶ are searched closely. Beyond them whole decades are skipped.
+const EVERYDAY_DECADES: i32 = 6;
+/// Log densities that differ by less than this count as level.
+const FLAT: f64 = 0.1;
+/// A support with room for fewer search points is too narrow to integrate.
+const FEWEST_PLACES: usize = 4;
+/// A formula may overflow without harm this many scales from the centre.
+const REMOTE_SCALES: f64 = 100.0;
+/// It may do so too within this share of a scale from an edge.
+const EDGE_SHARE: f64 = 1e-2;
+/// A bounded support also gets evenly spaced points, this many times those of a decade.
+const EVEN_PLACES: i32 = 8;
+/// The highest peaks are climbed, up to this many times the points of a decade.
+const PEAKS_CLIMBED: usize = 4;
+/// The most points on one flank of a peak.
+const MOST_FLANK_POINTS: usize = 40;
+/// Each of them is nearer to the peak than the last by this factor.
+const FLANK_FACTOR: f64 = 3.0;
+
+/// The points tried, in order, with their log densities. From them come a rough log integral, median and interquartile
+/// range.
 pub struct Search {
     pub points: Vec<(f64, f64)>,
     pub log_mass: f64,
@@ -19,7 +59,7 @@ impl Search {
         let (first, last) = integrand.limits(effort.decades);
         let mut places = places(integrand, anchors, effort);
         places.retain(|&x| first < x && x < last);
-        if places.len() < 4 {
+        if places.len() < FEWEST_PLACES {
             return Err(Failure::Unresolved);
         }
         places.extend([first, last]);
@@ -71,8 +111,8 @@ impl Search {
     fn without(mut self, faults: &[(f64, f64)], integrand: &Integrand) -> Result<Self, Failure> {
         let is_remote = |x: f64| {
             let edge = if x < self.centre { integrand.low } else { integrand.high };
-            (x - self.centre).abs() > 100.0 * self.scale
-                || (x - edge).abs() < 1e-2 * self.scale.min((self.centre - edge).abs())
+            (x - self.centre).abs() > REMOTE_SCALES * self.scale
+                || (x - edge).abs() < EDGE_SHARE * self.scale.min((self.centre - edge).abs())
         };
         let near: Vec<_> = faults.iter().copied().filter(|fault| !is_remote(fault.0)).collect();
         if !near.is_empty() {
@@ -87,18 +127,23 @@ impl Search {
 
 /// The fault that a reader can most easily check: about one scale from the centre, and not a speck.
 fn plainest_fault(faults: &[(f64, f64)], centre: f64, scale: f64) -> Failure {
-    let oddness =
-        |x: f64| ln((x - centre).abs() / scale).abs() + 0.2 * ln(x.abs() / scale).abs() + x.to_string().len() as f64;
+    let oddness = |x: f64| {
+        ln((x - centre).abs() / scale).abs()
+            + NEAR_ZERO_PENALTY * ln(x.abs() / scale).abs()
+            + x.to_string().len() as f64
+    };
     let plainest = faults.iter().min_by(|a, b| oddness(a.0).total_cmp(&oddness(b.0)));
     plainest.map_or(Failure::Empty, |&(x, value)| Failure::Undefined(x, value))
 }
 
+/// Where to evaluate the density first, in no order.
 fn places(integrand: &Integrand, anchors: &[f64], effort: Effort) -> Vec<f64> {
-    const EVERYDAY_DECADES: i32 = 6;
     let Effort { per_decade, decades, .. } = effort;
     let steps = (-decades * per_decade..=decades * per_decade).filter(|step| match step.abs() / per_decade {
         decade if decade < EVERYDAY_DECADES => true,
-        decade => step % per_decade == 0 && decade % (if per_decade == 1 { 6 } else { 2 }) == 0,
+        decade => {
+            step % per_decade == 0 && decade % (if per_decade == 1 { SPARSEST_STRIDE } else { SPARSE_STRIDE }) == 0
+        }
     });
     let offsets: Vec<f64> =
         steps.map(|step| math::exp(f64::from(step) / f64::from(per_decade) * std::f64::consts::LN_10)).collect();
@@ -111,28 +156,27 @@ fn places(integrand: &Integrand, anchors: &[f64], effort: Effort) -> Vec<f64> {
         let near = (0..=per_decade).map(|step| anchor.abs() / math::pow(10.0, f64::from(2 * step + 1)));
         places.extend(near.flat_map(|offset| [anchor - offset, anchor + offset]).chain([anchor]));
     }
-    let even = 8 * per_decade;
+    let even = EVEN_PLACES * per_decade;
     places
         .extend((1..even).map(|step| low + (high - low) * f64::from(step) / f64::from(even)).filter(|x| x.is_finite()));
     places
 }
 
-/// Climbs each local maximum, then steps away from it in growing strides.
+/// Climbs each local maximum, then samples each flank ever closer to it, until the density is level.
 fn explore_peaks(integrand: &mut Integrand, points: &[(f64, f64)], effort: Effort) -> Vec<(f64, f64)> {
-    const FLAT: f64 = 0.1;
     let is_peak = |three: &&[(f64, f64)]| {
         three[1].1 > three[0].1 && three[1].1 >= three[2].1 && three[1].1 - three[0].1.min(three[2].1) > FLAT
     };
     let mut peaks: Vec<&[(f64, f64)]> = points.windows(3).filter(is_peak).collect();
     peaks.sort_by(|a, b| b[1].1.total_cmp(&a[1].1));
     let mut found = Vec::new();
-    for three in peaks.into_iter().take(4 * effort.per_decade as usize) {
+    for three in peaks.into_iter().take(PEAKS_CLIMBED * effort.per_decade as usize) {
         let mut height =
             |x: f64| Some(integrand.at(x)).filter(|value| *value < f64::INFINITY).unwrap_or(f64::NEG_INFINITY);
         // Far below the floor, a rough height is enough to show that the peak does not matter.
         let (mut peak, mut flat) = (three[1], f64::INFINITY);
-        while flat > FLAT && peak.1 + 10.0 * flat >= effort.floor {
-            flat = (0.01 * (effort.floor - peak.1)).min(flat / 10.0).max(FLAT);
+        while flat > FLAT && peak.1 + HEADROOM * flat >= effort.floor {
+            flat = (PRECISION_SHARE * (effort.floor - peak.1)).min(flat / PRECISION_GAIN).max(FLAT);
             let Ok(higher) = math::maximise(three[0], peak, three[2], flat, |x| Ok::<_, Infallible>(height(x)));
             peak = higher;
         }
@@ -142,8 +186,8 @@ fn explore_peaks(integrand: &mut Integrand, points: &[(f64, f64)], effort: Effor
         }
         for end in [three[0].0, three[2].0] {
             let mut offset = end - peak.0;
-            for _ in 0..40 {
-                offset /= 3.0;
+            for _ in 0..MOST_FLANK_POINTS {
+                offset /= FLANK_FACTOR;
                 let value = height(peak.0 + offset);
                 found.push((peak.0 + offset, value));
                 if peak.1 - value < FLAT {

@@ -1,4 +1,4 @@
-//! The target's own law, by quadrature in one or two variables.
+//! The way in: integrates a model's target, and turns a failure into a message for its author.
 
 use std::sync::Arc;
 
@@ -13,6 +13,25 @@ use crate::math;
 use crate::model::Model;
 use crate::numerals::number;
 
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
+/// The most numbers from the formula around which to search.
+const MOST_LANDMARKS: usize = 40;
+/// The operations to spend on checking a chain's states against the integrated law.
+const CHECK_WORK: usize = 1_000_000;
+/// The fewest states to check, however costly the density.
+const FEWEST_CHECKED: usize = 30;
+/// The most states to check, however cheap it is.
+const MOST_CHECKED: usize = 1_000;
+/// The law is also read this share of its width to each side of a state, in case the state sits on a jump.
+const BESIDE: f64 = 1e-9;
+/// A state shows missed mass if its probability exceeds the first number, and exceeds what the law gives it by a factor
+/// of the second.
+const MISS_ON_LINE: (f64, f64) = (1e-6, 1.1);
+/// The same for two variables.
+const MISS_IN_PLANE: (f64, f64) = (1e-3, 1e8);
+
+/// The normalised target, as far as quadrature can find it.
 #[derive(Clone, Debug)]
 pub struct Target {
     /// One for each coordinate.
@@ -31,7 +50,7 @@ impl Target {
         let mut position = model.position();
         let solved = match &model.target.coordinates[..] {
             [coordinate] => {
-                let anchors = anchors::on_axis(model, &starts, 0, 40);
+                let anchors = anchors::on_axis(model, &starts, 0, MOST_LANDMARKS);
                 let marginal = line::integrate(
                     coordinate,
                     &mut |x| model.target.log_density_at(&mut position, &[x]),
@@ -95,17 +114,17 @@ impl Target {
         let mut position = model.position();
         let scale = |law: &Marginal| if law.is_integer() { 1.0 } else { law.interquartile_range() };
         let scales: Vec<f64> = marginals.iter().map(|law| scale(law)).collect();
-        let checked = (1_000_000 / model.target.cost().max(1)).clamp(30, 1_000);
+        let checked = (CHECK_WORK / model.target.cost().max(1)).clamp(FEWEST_CHECKED, MOST_CHECKED);
         (0..chain[0].len()).step_by(chain[0].len().div_ceil(checked)).any(|step| {
             let point: Vec<f64> = chain.iter().map(|states| states[step]).collect();
             // Both are probabilities for a box of the target's own size.
             let found = math::exp(model.target.log_density_at(&mut position, &point) - marginals[0].log_normaliser)
                 * scales.iter().product::<f64>();
             let expected = marginals.iter().zip(&scales).zip(&point).map(|((law, &scale), &x)| {
-                scale * [x - 1e-9 * scale, x, x + 1e-9 * scale].map(|x| law.pdf(x)).into_iter().fold(0.0, f64::max)
+                scale * [x - BESIDE * scale, x, x + BESIDE * scale].map(|x| law.pdf(x)).into_iter().fold(0.0, f64::max)
             });
             // A joint density may rightly stand far above its marginals, where a ridge is narrow.
-            let (least, leeway) = if point.len() == 1 { (1e-6, 1.1) } else { (1e-3, 1e8) };
+            let (least, leeway) = if point.len() == 1 { MISS_ON_LINE } else { MISS_IN_PLANE };
             found > least && found > leeway * expected.fold(f64::INFINITY, f64::min)
         })
     }

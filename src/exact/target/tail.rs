@@ -1,13 +1,35 @@
-//! The mass beyond the last point of the quadrature, taken as a power of the distance.
+//! The mass beyond the last panel, with the density taken to be a power of the distance.
+//!
+//! Let d be the distance from the centre, and suppose that p d = s (d / D)ᵃ beyond the last point D. The power a is the
+//! slope of log(p d) against log d between the outermost two of three points. Then ∫ dᵏ p over the tail is s Dᵏ / (-a -
+//! k) if -a - k > 0, and infinite otherwise: that is how a moment is known not to exist. Towards a finite edge, d is
+//! the distance to the edge and the mass is s / a. The change in slope from the inner pair of points to the outer gives
+//! the error.
 
 use super::integrand::Integrand;
 use crate::exact::Estimate;
 use crate::math::{exp, ln};
 
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
 /// A share of the whole below which a tail changes no digit.
 const NEGLIGIBLE: f64 = 1e-13;
 /// A log density this far down, such as the -1e10 that people write for "impossible", stands for no mass.
 const AS_GOOD_AS_ZERO: f64 = -1e8;
+/// In an unbounded tail, each of the three points lies at this share of the distance of the one before.
+const STRIDE: f64 = 0.1;
+/// Beside an edge their distances grow by at least this factor, so that a slope can be measured.
+const SHORTEST_EDGE_STRIDE: f64 = 1.01;
+/// And by at most this, so that they stay in the tail.
+const LONGEST_EDGE_STRIDE: f64 = 10.0;
+/// An exponent -a - k up to this is zero or less but for rounding.
+const NO_DECAY: f64 = 1e-6;
+/// A power that drifts by less than this is trusted to show that an integral is infinite.
+const STEADY_DRIFT: f64 = 1e-4;
+/// The exponent must be this many times its drift for the integral to count as finite.
+const DRIFT_MARGIN: f64 = 4.0;
+/// A tail that starts with this share of the mass and does not fall is infinite, steady or not.
+const HEAVY: f64 = 0.01;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NoIntegral {
@@ -33,8 +55,11 @@ impl Tail {
     /// The tail beyond `end` towards `edge`, with densities divided by exp(`log_mass`).
     pub fn measure(integrand: &mut Integrand, end: f64, edge: f64, centre: f64, log_mass: f64) -> Self {
         let (origin, outward) = if edge.is_finite() { (edge, -1.0) } else { (centre, 1.0) };
-        let stride =
-            if edge.is_finite() { ((centre - edge) / (end - edge)).sqrt().sqrt().clamp(1.01, 10.0) } else { 0.1 };
+        let stride = if edge.is_finite() {
+            ((centre - edge) / (end - edge)).sqrt().sqrt().clamp(SHORTEST_EDGE_STRIDE, LONGEST_EDGE_STRIDE)
+        } else {
+            STRIDE
+        };
         let [outer, middle, inner] = [1.0, stride, stride * stride].map(|factor| {
             let x = if factor == 1.0 { end } else { origin + (end - origin) * factor };
             (ln((x - origin).abs()), integrand.at(x))
@@ -64,14 +89,14 @@ impl Tail {
     pub fn moment(&self, order: i32, centre: f64, scale: f64) -> Result<Estimate, NoIntegral> {
         let size = (0..order).fold(self.size, |size, _| size * (self.end - centre) / scale);
         let decay = if self.outward > 0.0 { -self.power - f64::from(order) } else { self.power };
-        if decay <= 1e-6 && self.drift < 1e-4 {
+        if decay <= NO_DECAY && self.drift < STEADY_DRIFT {
             Err(NoIntegral::Infinite)
-        } else if decay > 4.0 * self.drift && size.is_finite() {
+        } else if decay > DRIFT_MARGIN * self.drift && size.is_finite() {
             let value = size / decay;
             Ok(Estimate { value, error: value.abs() * self.drift * (1.0 + decay) / (decay * decay) })
         } else if size.abs() < NEGLIGIBLE {
             Ok(Estimate { value: 0.0, error: size.abs() })
-        } else if order == 0 && size > 0.01 && (decay < 0.0 || decay.is_nan()) {
+        } else if order == 0 && size > HEAVY && (decay < 0.0 || decay.is_nan()) {
             Err(NoIntegral::Infinite)
         } else {
             Err(NoIntegral::Unknown)

@@ -1,10 +1,24 @@
-//! x
+//! Looks for two parts of a continuous support that the chain cannot travel between.
+//!
+//! The parts are the mesh's cells. If each can move to both its neighbours, there is no barrier. Otherwise moves
+//! between all pairs of cells are tried, and `reach` searches the graph that they make.
 
 use super::mesh::{Mesh, MeshCell};
 use crate::error::Known;
 use crate::exact::kernel::evaluator::Evaluator;
 use crate::exact::kernel::reach;
 use crate::math;
+
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
+/// In floats. A narrower gap between cells is a jump in the density, and no part of its own.
+const NARROWEST_GAP: f64 = 1e4;
+/// A cell is tried this share of its width inside its ends.
+const NUDGE_SHARE: f64 = 1e-12;
+/// And at least this many floats inside them.
+const NUDGE_ULPS: f64 = 4.0;
+/// The quantiles of the proposal that are tried as candidates.
+const PROPOSAL_PROBABILITIES: [f64; 7] = [1e-9, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0 - 1e-9];
 
 /// Two points of the support such that the chain can never go from the first to the second.
 pub fn find(evaluator: &mut Evaluator, mesh: &Mesh, median: f64) -> Known<Option<(f64, f64)>> {
@@ -13,12 +27,14 @@ pub fn find(evaluator: &mut Evaluator, mesh: &Mesh, median: f64) -> Known<Option
     // The mesh leaves out stretches of negligible mass, but a chain can still pass through them.
     let gaps = mesh.cells.windows(2).map(|pair| MeshCell { low: pair[0].high, high: pair[1].low, ..pair[0] });
     let is_passable = |gap: &MeshCell| {
-        gap.high - gap.low > 1e4 * math::ulp(gap.low) && evaluator.log_density(gap.low.midpoint(gap.high)).is_finite()
+        gap.high - gap.low > NARROWEST_GAP * math::ulp(gap.low)
+            && evaluator.log_density(gap.low.midpoint(gap.high)).is_finite()
     };
     let mut cells: Vec<MeshCell> = gaps.filter(is_passable).chain(mesh.cells.iter().copied()).collect();
     cells.sort_by(|a, b| a.low.total_cmp(&b.low));
     for cell in &cells {
-        let nudge = (1e-12 * (cell.high - cell.low)).max(4.0 * math::ulp(cell.low.abs().max(cell.high.abs())));
+        let nudge =
+            (NUDGE_SHARE * (cell.high - cell.low)).max(NUDGE_ULPS * math::ulp(cell.low.abs().max(cell.high.abs())));
         let inside: Vec<f64> = [cell.low + nudge, cell.high - nudge]
             .into_iter()
             .filter(|&x| evaluator.log_density(x).is_finite())
@@ -46,7 +62,7 @@ pub fn find(evaluator: &mut Evaluator, mesh: &Mesh, median: f64) -> Known<Option
                 continue;
             }
             let proposal = evaluator.proposal()?;
-            let candidates = [1e-9, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0 - 1e-9].map(|share| proposal.quantile(share));
+            let candidates = PROPOSAL_PROBABILITIES.map(|share| proposal.quantile(share));
             for y in points.iter().flatten().copied().chain(candidates) {
                 let to = points.partition_point(|ends| ends[1] < y);
                 if points.get(to).is_some_and(|ends| ends[0] <= y) && evaluator.can_move_to(y)? {

@@ -1,4 +1,9 @@
-//! Quadrature over the candidates from one state.
+//! Quadrature over the candidates y from one state x, for integrals of q(y | x) α(x, y) times a hat function.
+//!
+//! Gauss's rule needs a smooth integrand, so the range of y is cut into subintervals: at the mesh's nodes, where the
+//! hats bend; at quantiles of the proposal, so that a step of any size is resolved; at x; and at each kink, where α =
+//! min(1, r) reaches 1 or a move becomes impossible. Each subinterval gets three Gauss-Legendre points. The same points
+//! integrate q alone, whose integral is known, and the miss is the quadrature's error.
 
 use std::sync::LazyLock;
 
@@ -9,17 +14,38 @@ use crate::exact::kernel::evaluator::Evaluator;
 use crate::math::{self, LogTails};
 use crate::model::{Flows, Univariate};
 
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
 /// Three-point Gauss-Legendre on [0, 1]: place and weight.
 const GAUSS: [(f64, f64); 3] =
     [(0.112_701_665_379_258_3, 5.0 / 18.0), (0.5, 8.0 / 18.0), (0.887_298_334_620_741_7, 5.0 / 18.0)];
+/// The proposal is cut at its median, and at these normal scores on each side. Beyond the last lies a mass of 6 ×
+/// 10⁻¹⁶, which is left out.
+const CUT_SCORES: [f64; 7] = [0.8, 1.6, 2.4, 3.3, 4.5, 6.0, 8.0];
+/// A jump is located by halving the gap between two Gauss points this many times.
+const BISECTIONS: usize = 16;
+/// A change of sign in log r is a kink only if log r changes by more than this. Less is rounding around r = 1.
+const LEAST_RISE: f64 = 1e-6;
+/// Cuts are kept within this, so that their differences are finite.
+const FURTHEST: f64 = 1e300;
+/// Within a subinterval, the log of the distance from the median or an end changes by at most this.
+const LOG_SPAN: f64 = 0.9;
+/// Unless that would take more subintervals than this between two quantiles.
+const MOST_PIECES: usize = 12;
+/// On a mesh with more cells, the proposal's subintervals are halved too, so that refining the mesh also tests them.
+const FINE_CELLS: usize = 150;
+/// A kink within this share of a subinterval's ends is ignored, if the state is one of them.
+const MARGIN_AT_STATE: f64 = 0.02;
+/// The same for any other subinterval.
+const MARGIN: f64 = 1e-4;
 
 /// The proposal's quantiles at these tails cut the quadrature, so a step of any size is resolved.
 static CUTS: LazyLock<Vec<LogTails>> = LazyLock::new(|| {
-    let scores = [0.8, 1.6, 2.4, 3.3, 4.5, 6.0, 8.0];
+    let scores = CUT_SCORES;
     scores.iter().rev().map(|z| -z).chain([0.0]).chain(scores).map(math::normal_tails).collect()
 });
 
-/// One candidate, standing for a short subinterval of them.
+/// One Gauss point: a candidate `to`, with its quadrature weight `width`.
 pub struct Candidate<'a> {
     pub to: f64,
     pub width: f64,
@@ -76,14 +102,16 @@ fn kinks(evaluator: &mut Evaluator, subintervals: &[Subinterval]) -> Known<Vec<f
             };
             let rise = after.forward.log_ratio - before.forward.log_ratio;
             if is_open(before) != is_open(after) {
-                for _ in 0..16 {
+                for _ in 0..BISECTIONS {
                     let middle = left.midpoint(right);
                     let is_as_before =
                         evaluator.flows_to(middle)?.is_some_and(|(_, flows)| is_open(&flows) == is_open(before));
                     *(if is_as_before { &mut left } else { &mut right }) = middle;
                 }
                 kinks.push(left.midpoint(right));
-            } else if before.forward.log_ratio * after.forward.log_ratio < 0.0 && rise.abs() > 1e-6 && rise.is_finite()
+            } else if before.forward.log_ratio * after.forward.log_ratio < 0.0
+                && rise.abs() > LEAST_RISE
+                && rise.is_finite()
             {
                 kinks.push(left - (right - left) * before.forward.log_ratio / rise);
             }
@@ -94,7 +122,7 @@ fn kinks(evaluator: &mut Evaluator, subintervals: &[Subinterval]) -> Known<Vec<f
 
 /// Points that divide the proposal into subintervals on which three Gauss points suffice.
 fn cuts(proposal: &Truncated, state: f64, is_fine: bool) -> Vec<f64> {
-    let quantiles: Vec<f64> = CUTS.iter().map(|&tails| proposal.quantile(tails).clamp(-1e300, 1e300)).collect();
+    let quantiles: Vec<f64> = CUTS.iter().map(|&tails| proposal.quantile(tails).clamp(-FURTHEST, FURTHEST)).collect();
     let median = quantiles[quantiles.len() / 2];
     let mut cuts = quantiles.clone();
     for pair in quantiles.windows(2) {
@@ -106,7 +134,7 @@ fn cuts(proposal: &Truncated, state: f64, is_fine: bool) -> Vec<f64> {
             .filter(|(_, ratio)| ratio.is_finite() && *ratio > 0.0)
             .map(|(origin, ratio)| (origin, math::ln(ratio)));
         let (origin, log_ratio) = spans.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs())).unwrap_or((median, 0.0));
-        let pieces = ((log_ratio.abs() / 0.9).ceil() as usize).min(12);
+        let pieces = ((log_ratio.abs() / LOG_SPAN).ceil() as usize).min(MOST_PIECES);
         cuts.extend(
             (1..pieces).map(|piece| origin + (pair[0] - origin) * math::exp(log_ratio * piece as f64 / pieces as f64)),
         );
@@ -125,7 +153,6 @@ fn cuts(proposal: &Truncated, state: f64, is_fine: bool) -> Vec<f64> {
 /// Visits the candidates within the mesh from the evaluator's state. Gives the error that the same
 /// points make in integrating the proposal itself.
 pub fn visit<'a>(evaluator: &mut Evaluator, mesh: &'a Mesh, mut visitor: impl FnMut(Candidate<'a>)) -> Known<f64> {
-    const FINE_CELLS: usize = 150;
     let Univariate::Family(proposal) = evaluator.proposal()? else { return Err("the proposal has no density".into()) };
     let state = evaluator.state();
     let cuts = cuts(&proposal, state, mesh.cells.len() > FINE_CELLS);
@@ -158,7 +185,7 @@ pub fn visit<'a>(evaluator: &mut Evaluator, mesh: &'a Mesh, mut visitor: impl Fn
     let kinks = kinks(evaluator, &subintervals)?;
     for subinterval @ &Subinterval { mut low, high, cell, .. } in &subintervals {
         // The state itself is a cut already, and the usual place for the ratio to pass 1.
-        let margin = if state == low || state == high { 0.02 } else { 1e-4 } * (high - low);
+        let margin = if state == low || state == high { MARGIN_AT_STATE } else { MARGIN } * (high - low);
         for &kink in kinks.iter().filter(|&&kink| subinterval.low + margin < kink && kink < high - margin) {
             take(&Subinterval::new(evaluator, low, kink, cell)?);
             low = kink;

@@ -1,9 +1,18 @@
-//! The transition kernel of one continuous variable as matrices over hat functions.
+//! The transition kernel of one continuous variable as matrices, by Galerkin's method.
 //!
-//! With a weight w, the flow is F(x,y) = w(x) q(y|x) α(x,y) and its excess E = max(0, F(x,y) - F(y,x)).
-//! Then M(u,v) = ∫ w u v, and
-//! A(u,v) = ½∬ F (u(x) - u(y)) (v(x) - v(y)) + ½∬ E (u(x) + u(y)) (v(x) - v(y)).
-//! Taking the differences first keeps A's digits when the step is far shorter than a cell.
+//! A function of the state is approximated by a sum of hat functions, one for each node of the mesh. The kernel P is
+//! then known by its integrals against each pair u, v of them, under the trial law w:
+//!
+//! - M(u, v) = ∫ w u v
+//! - A(u, v) = ∫ w u (v - P v) = ∬ F(x, y) u(x) (v(x) - v(y)), with the flow F(x, y) = w(x) q(y | x) α(x, y).
+//!
+//! A is computed in an equal form, with the excess flow E = max(0, F(x, y) - F(y, x)), which is zero in detailed
+//! balance:
+//!
+//! A(u, v) = ½∬ F (u(x) - u(y)) (v(x) - v(y)) + ½∬ E (u(x) + u(y)) (v(x) - v(y)).
+//!
+//! Taking the differences first keeps A's digits when the step is far shorter than a cell. The integral over x has two
+//! Gauss points in each cell, and `candidates` does the one over y. The same pass sums ∬ F, the acceptance rate.
 
 use nalgebra::DMatrix;
 
@@ -50,6 +59,7 @@ impl GalerkinSystem {
                 continue;
             }
             let log_weight = weight.apply(x, log_density);
+            // The probability under w that this Gauss point stands for.
             let share = exp(log_weight - law.log_normaliser) * (cell.high - cell.low) / 2.0;
             counted[index] += share;
             let hats_at_x = cell.hats(x);
@@ -58,6 +68,7 @@ impl GalerkinSystem {
                 &mut evaluator,
                 &mesh,
                 |Candidate { to, width, cell: cell_of_y, log_density, flows }| {
+                    // q(y | x) α(x, y) dy. Summed over the candidates, it is the chance of accepting a move from x.
                     let chance = width * exp(flows.forward.log_density());
                     moved += chance;
                     let hats_at_y = cell_of_y.hats(to);
@@ -68,6 +79,7 @@ impl GalerkinSystem {
                     };
                     is_balanced &= gap == 0.0;
                     let flow = share * chance / 2.0;
+                    // The gap is log F(y, x) - log F(x, y), so F(x, y) - F(y, x) = -F(x, y) (exp(gap) - 1).
                     let excess = if gap < 0.0 { -flow * expm1(gap) } else { 0.0 };
                     // Each node with u(x) - u(y) and u(x) + u(y). A node of both cells must appear once.
                     let mut terms = [
@@ -115,8 +127,8 @@ impl GalerkinSystem {
         self.mass.row_iter().map(|row| row.iter().sum()).collect()
     }
 
-    /// What the errors of a `coarser` mesh in the acceptance rate would add up to if their signs were random.
-    /// The two rates can agree by chance, but their parts cannot all do so.
+    /// The root sum of squares, over the nodes of a `coarser` mesh, of the gap between the two meshes in that node's
+    /// part of the acceptance rate. The two rates can agree by chance, but their parts cannot all do so.
     pub fn acceptance_scatter(&self, coarser: &Self) -> f64 {
         let surplus = |system: &Self| -> Vec<f64> {
             let rate = system.acceptance_rate(&vec![1.0; system.accepted.len()]);
@@ -134,7 +146,7 @@ impl GalerkinSystem {
         gaps.iter().map(|gap| gap * gap).sum::<f64>().sqrt()
     }
 
-    /// The long-run acceptance rate, when the law is the weight times the function `ratio`.
+    /// The long-run acceptance rate, ∬ h F / ∫ h w, where h is `ratio`: the chain's law over the trial law.
     pub fn acceptance_rate(&self, ratio: &[f64]) -> f64 {
         let weighted = |values: &[f64]| values.iter().zip(ratio).map(|(value, h)| value * h).sum::<f64>();
         weighted(&self.accepted) / weighted(&self.node_masses())

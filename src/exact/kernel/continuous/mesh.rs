@@ -1,8 +1,14 @@
 //! Cells that cover a law: short where its normal score or its log density changes fast.
+//!
+//! Follow the curve (z(x), log p(x) / 8), where z = Φ⁻¹(F(x)) is the normal score, and put nodes at equal steps of its
+//! arc length. The first coordinate spreads nodes through the bulk and the tails, whatever the law's scale. The second
+//! draws them into a valley between modes, which has little mass but decides how fast the chain mixes.
 
 use crate::error::Known;
 use crate::exact::target::{Marginal, Panel};
 use crate::math::{self, ln};
+
+// Each value below is an allowance with no derivation, unless its comment gives one.
 
 /// The cells of the coarsest mesh.
 pub const FEWEST_CELLS: usize = 48;
@@ -10,6 +16,25 @@ pub const FEWEST_CELLS: usize = 48;
 const TAIL_MASS: f64 = 1e-9;
 /// How far below its mean the log density still attracts nodes.
 const DEEPEST_VALLEY: f64 = 45.0;
+/// A change of this much in the log density attracts as many nodes as one unit of normal score.
+const LOG_DENSITY_PER_SCORE: f64 = 8.0;
+/// Lighter points are left out of the mean log density.
+const LEAST_MASS: f64 = 1e-15;
+/// Densities are raised to this in that mean, so that it is finite.
+const LEAST_DENSITY: f64 = 1e-300;
+/// The curve passes through this many normal scores on each side of the median. They reach 6, about the score of
+/// [`TAIL_MASS`].
+const SCORE_STEPS: i32 = 24;
+/// Those scores are this many to the unit.
+const STEPS_PER_SCORE: f64 = 4.0;
+/// A stretch between two jumps gets no cells if it has less mass.
+const LIGHTEST_STRETCH: f64 = TAIL_MASS / 10.0;
+/// In floats. A narrower cell has no room for distinct quadrature points.
+const NARROWEST_CELL: f64 = 16.0;
+/// A mesh is refused if it has fewer cells than were asked for by this factor.
+const MOST_SHORTFALL: usize = 4;
+/// Or more by this factor, as happens when there are many stretches, since each gets cells of its own.
+const MOST_EXCESS: usize = 3;
 
 /// Functions on the mesh are linear in each cell, between the values at two nodes.
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +46,8 @@ pub struct MeshCell {
 }
 
 impl MeshCell {
-    /// The weights of the cell's two nodes at `x`.
+    /// The hat functions of the cell's two nodes at `x`. A node's hat is 1 there and falls linearly to 0 at its
+    /// neighbours.
     #[inline]
     pub fn hats(&self, x: f64) -> [f64; 2] {
         let share = (x - self.low) / (self.high - self.low);
@@ -66,19 +92,22 @@ impl Mesh {
     }
 }
 
-/// For each unbroken stretch of a law, points with their distance s along it, where
-/// ds² = dz² + (d log p / 8)² and z is the normal score. Even steps in s make a mesh.
+/// For each stretch of a law between jumps or gaps, points x with the arc length up to each.
 #[derive(Clone, Debug)]
 pub struct ArcLength(Vec<Vec<(f64, f64)>>);
 
 impl ArcLength {
     pub fn new(law: &Marginal) -> Self {
         let (first, last) = (law.quantile(TAIL_MASS), law.quantile(1.0 - TAIL_MASS));
-        let typical: f64 =
-            law.masses().filter(|point| point.1 > 1e-15).map(|(x, mass)| mass * ln(law.pdf(x).max(1e-300))).sum();
+        let typical: f64 = law
+            .masses()
+            .filter(|point| point.1 > LEAST_MASS)
+            .map(|(x, mass)| mass * ln(law.pdf(x).max(LEAST_DENSITY)))
+            .sum();
         // One panel can span many normal scores, where the density stays level up to an edge.
-        let quantiles: Vec<f64> =
-            (-24..=24).map(|step| law.quantile(math::exp(math::normal_tails(f64::from(step) / 4.0).lower))).collect();
+        let quantiles: Vec<f64> = (-SCORE_STEPS..=SCORE_STEPS)
+            .map(|step| law.quantile(math::exp(math::normal_tails(f64::from(step) / STEPS_PER_SCORE).lower)))
+            .collect();
         let mut stretches = Vec::new();
         for panels in law.panels().split(|panel| panel.is_break) {
             let nodes = panels.iter().filter(|panel| panel.high > first && panel.low < last).flat_map(Panel::nodes);
@@ -89,13 +118,16 @@ impl ArcLength {
             places.sort_by(f64::total_cmp);
             places.dedup();
             let (Some(&low), Some(&high)) = (places.first(), places.last()) else { continue };
-            if law.cdf(high) - law.cdf(low) < TAIL_MASS / 10.0 {
+            if law.cdf(high) - law.cdf(low) < LIGHTEST_STRETCH {
                 continue;
             }
             // At its very ends a stretch shares points with the break beside it.
             let (inner_low, inner_high) = (low.next_up(), high.next_down().max(low.next_up()));
             let features = |x: f64| {
-                (law.normal_score(x), ln(law.pdf(x.clamp(inner_low, inner_high))).max(typical - DEEPEST_VALLEY) / 8.0)
+                (
+                    law.normal_score(x),
+                    ln(law.pdf(x.clamp(inner_low, inner_high))).max(typical - DEEPEST_VALLEY) / LOG_DENSITY_PER_SCORE,
+                )
             };
             let (mut distance, mut before) = (0.0, features(low));
             let marked = places.into_iter().map(|x| {
@@ -126,14 +158,16 @@ impl ArcLength {
             });
             let mut nodes: Vec<f64> =
                 [stretch[0].0].into_iter().chain(inner).chain([stretch[stretch.len() - 1].0]).collect();
-            nodes.dedup_by(|next, kept| (*next - *kept).is_nan() || *next - *kept < 16.0 * math::ulp(*kept));
+            nodes.dedup_by(|next, kept| (*next - *kept).is_nan() || *next - *kept < NARROWEST_CELL * math::ulp(*kept));
             if nodes.len() > 1 {
                 mesh.push_stretch(&nodes);
             }
         }
         match mesh.cells.len() {
-            count if count < cells / 4 => Err("the target is too narrow for the numbers that a computer holds".into()),
-            count if count > 3 * cells => {
+            count if count < cells / MOST_SHORTFALL => {
+                Err("the target is too narrow for the numbers that a computer holds".into())
+            }
+            count if count > MOST_EXCESS * cells => {
                 Err("the target has too many jumps for long-run values to be worked out".into())
             }
             _ => Ok(mesh),

@@ -1,4 +1,4 @@
-//! x
+//! The answers from one mesh, and how well they agree with those from another.
 
 use std::sync::Arc;
 
@@ -9,11 +9,21 @@ use crate::error::Known;
 use crate::exact::kernel::autocorrelation::{self, CachedTimes, Observable, Operator};
 use crate::exact::target::Marginal;
 
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
 /// Meshes are refined until two agree this well: in probabilities and in moments over the sd, and in time.
 const AGREEMENT: f64 = 2e-4;
 const TIME_AGREEMENT: f64 = 0.02;
 /// Results that two meshes give further apart than this are withheld.
 pub const WORST_AGREEMENT: f64 = 0.01;
+/// The first two meshes must agree more closely in the acceptance rate. This is just under the half unit in the fourth
+/// decimal, 5 × 10⁻⁵.
+const FIRST_AGREEMENT: f64 = AGREEMENT / 4.5;
+/// Normal scores are capped here, at a tail mass of 6 × 10⁻¹⁶, since a node on an edge has no finite score.
+const LARGEST_SCORE: f64 = 8.0;
+/// The scatter measures the coarser mesh's errors. An error that goes as the square of a cell's width is a quarter of
+/// that on the finer.
+const SCATTER_DIVISOR: f64 = 4.0;
 
 /// The answers from one mesh.
 pub struct MeshSolution {
@@ -40,7 +50,12 @@ impl MeshSolution {
             mass: system.mass.clone(),
             ratio,
             values: system.mesh.nodes.clone(),
-            scores: system.mesh.nodes.iter().map(|&x| law.normal_score(x).clamp(-8.0, 8.0)).collect(),
+            scores: system
+                .mesh
+                .nodes
+                .iter()
+                .map(|&x| law.normal_score(x).clamp(-LARGEST_SCORE, LARGEST_SCORE))
+                .collect(),
             is_cut_off: [true; 2],
             cache: CachedTimes::default(),
         };
@@ -75,7 +90,8 @@ impl MeshSolution {
 
     /// How far off the acceptance rate may be, judging by a coarser solution.
     pub fn acceptance_error(&self, coarser: &Self) -> f64 {
-        (self.acceptance_rate - coarser.acceptance_rate).abs() + self.system.acceptance_scatter(&coarser.system) / 4.0
+        (self.acceptance_rate - coarser.acceptance_rate).abs()
+            + self.system.acceptance_scatter(&coarser.system) / SCATTER_DIVISOR
     }
 
     pub fn agrees_with(&self, other: &Self) -> bool {
@@ -83,7 +99,7 @@ impl MeshSolution {
         let times_agree =
             if let [Ok(own), Ok(other)] = times { (own - other).abs() < TIME_AGREEMENT * own } else { true };
         // A fourth decimal in the acceptance rate is worth one refinement.
-        let wanted = if other.system.mesh.cells.len() < 3 * FEWEST_CELLS / 2 { AGREEMENT / 4.5 } else { AGREEMENT };
+        let wanted = if other.system.mesh.cells.len() < 3 * FEWEST_CELLS / 2 { FIRST_AGREEMENT } else { AGREEMENT };
         times_agree
             && self.acceptance_error(other) < wanted
             && self.largest_gap(other) + self.system.quadrature_error < AGREEMENT

@@ -1,4 +1,8 @@
-//! x
+//! A finite Markov chain on the nodes of a mesh, which imitates the continuous one.
+//!
+//! A move to y, between the nodes a and b, is shared between them in proportion to their hat functions. That keeps the
+//! move's mean, but adds (y - a)(b - y) to its variance, so the chain would spread too fast. The added variance is
+//! taken back by moving probability from the two neighbouring nodes to staying put, in a way that keeps the mean.
 
 use super::candidates::{self, Candidate};
 use super::mesh::Mesh;
@@ -6,6 +10,15 @@ use crate::error::Known;
 use crate::exact::kernel::evaluator::Evaluator;
 use crate::exact::kernel::markov::TransitionMatrix;
 use crate::math::exp;
+
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
+/// The added variance is taken back only for moves shorter than this many cells.
+const SHORT_MOVE: f64 = 8.0;
+/// And only if they end in a cell less than this many times as wide as those beside the node.
+const WIDEST_CELL: f64 = 2.0;
+/// The share of a neighbour's probability that may be taken. A little is left, so that the nodes stay connected.
+const MOST_TAKEN: f64 = 0.999_999_999;
 
 /// Adds the moves from `x` to `row`, each shared between the two nodes around it. Gives the variance
 /// that sharing adds.
@@ -17,7 +30,7 @@ pub fn share_moves(evaluator: &mut Evaluator, mesh: &Mesh, x: f64, row: &mut [f6
         let chance = width * exp(flows.forward.log_density());
         (cell.node..).zip(cell.hats(to)).for_each(|(node, hat)| row[node] += chance * hat);
         // A long move's spread is wide already, and the neighbours cannot give up much.
-        if (to - x).abs() < 8.0 * (cell.high - cell.low) && cell.high - cell.low < 2.0 * widest {
+        if (to - x).abs() < SHORT_MOVE * (cell.high - cell.low) && cell.high - cell.low < WIDEST_CELL * widest {
             added += chance * (to - cell.low) * (cell.high - to);
         }
     })?;
@@ -41,8 +54,7 @@ pub fn transitions(evaluator: &mut Evaluator, mesh: &Mesh, extra: usize) -> Know
             let added = share_moves(evaluator, mesh, x, row)?;
             if first < node && node < last {
                 let (left, right) = (x - mesh.nodes[node - 1], mesh.nodes[node + 1] - x);
-                let pull =
-                    (added / (left + right)).min(0.999_999_999 * (row[node - 1] * left).min(row[node + 1] * right));
+                let pull = (added / (left + right)).min(MOST_TAKEN * (row[node - 1] * left).min(row[node + 1] * right));
                 row[node - 1] -= pull / left;
                 row[node + 1] -= pull / right;
             }

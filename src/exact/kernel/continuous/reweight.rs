@@ -1,15 +1,24 @@
 //! Successive guesses at the law of a wrong sampler, each a smooth multiple of the target.
+//!
+//! A solve gives the ratio h of the chain's law to the last guess, at the nodes. The next guess is the last times h.
+//! Between nodes, log(guess / target) is a cubic Hermite spline whose slopes keep it from overshooting. Beyond the
+//! trusted nodes, h is continued as a power of the last guess's tail mass.
 
 use super::mesh::Mesh;
 use crate::exact::target::Marginal;
 use crate::math::ln;
 
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
 /// The mesh's ends turn moves back, which bends the law near them. A guess trusts nodes within this score.
-const TRUSTED_SCORE: f64 = 5.2;
+pub const TRUSTED_SCORE: f64 = 5.2;
 /// A tail is continued by the trend from this score to the last trusted node.
 const TREND_SCORE: f64 = 4.2;
 /// The heaviest continuation allowed, as a power of the last guess's tail mass. At -1 there is no law.
 const HEAVIEST_POWER: f64 = -0.9;
+/// A power is measured only if the log of the tail mass falls by this much along the trend. Otherwise h is continued as
+/// a constant.
+const LEAST_FALL: f64 = 0.5;
 
 /// The target, or a guess at the law built on earlier guesses.
 #[derive(Clone, Debug, Default)]
@@ -45,6 +54,7 @@ fn apply(guesses: &[Guess], x: f64, log_density: f64) -> f64 {
         let (end, before) = (ends[index.min(1)], apply(earlier, x, log_density));
         return before + end.log_ratio + end.power * (log_size(before, x, end.origin) - end.log_size);
     }
+    // The cubic with the given values and slopes at the two knots around x.
     let ((low, start, first_slope), (high, finish, last_slope)) = (knots[index - 1], knots[index]);
     let (width, rise) = (high - low, finish - start);
     let t = (x - low) / width;
@@ -104,7 +114,8 @@ impl Weight {
             let inner = nodes.iter().min_by(|a, b| (a.score - trend).abs().total_cmp(&(b.score - trend).abs()))?;
             let size = log_size(end.log_weight, end.x, origin);
             let fall = size - log_size(inner.log_weight, inner.x, origin);
-            let power = if fall < -0.5 { ((end.log_ratio - inner.log_ratio) / fall).max(HEAVIEST_POWER) } else { 0.0 };
+            let power =
+                if fall < -LEAST_FALL { ((end.log_ratio - inner.log_ratio) / fall).max(HEAVIEST_POWER) } else { 0.0 };
             ends.push(Continuation { origin, log_size: size, log_ratio: end.log_ratio, power });
         }
         // The harmonic mean of neighbouring slopes never overshoots, even beside a jump (Fritsch and Butland 1984).

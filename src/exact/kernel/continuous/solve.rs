@@ -1,4 +1,8 @@
 //! Solves the kernel of one continuous variable, refining the mesh until the answers hold.
+//!
+//! The answers are found on a mesh and on one of half as many cells. While the two disagree, the cells are doubled. The
+//! finer mesh gives each value. Its error is the gap to the coarser one, plus the errors that both share: of the
+//! quadrature, of the target, and from the tails beyond the mesh.
 
 use std::sync::Arc;
 
@@ -18,10 +22,29 @@ use crate::exact::kernel::outcome::{Outcome, Solution};
 use crate::exact::target::{Interpolant, Marginal};
 use crate::model::{Model, Rule};
 
+// Each value below is an allowance with no derivation, unless its comment gives one.
+
+/// The first mesh can be compared with the coarsest.
 const FIRST_CELLS: usize = 2 * FEWEST_CELLS;
+/// Two doublings of the first mesh. The work grows as the square of the cells or faster.
 const MOST_CELLS: usize = 384;
 /// The most for the square of the cells times the cost of one pair of states.
 const MOST_WORK: usize = 100_000_000;
+/// When no law is found, the sampler is still called wrong if the first solve moved this much of the target's mass.
+const CLEAR_SHIFT: f64 = 0.05;
+/// Added to the error that both meshes share.
+const SHARED_ALLOWANCE: f64 = 2e-6;
+/// The relative error of an autocorrelation time, as a multiple of that of the acceptance rate.
+const TIME_ERROR_FACTOR: f64 = 3.0;
+/// Added to that relative error when the chain keeps the target.
+const TIME_ALLOWANCE: f64 = 2e-5;
+/// Added to it when the chain's law had to be found.
+const WRONG_LAW_TIME_ALLOWANCE: f64 = 2e-4;
+/// A law differs from the target if their distance is more than this many times its error.
+const CLEAR_DISTANCE: f64 = 3.0;
+/// Otherwise it is taken for the target, provided that the error is below this.
+const SHARP_DISTANCE: f64 = 1e-4;
+/// How much work to spend on a continuous variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Precision {
     /// Refined until the values hold, with error estimates.
@@ -55,7 +78,7 @@ pub fn solve(
         let shift = wrong_law::distance_from_trial(&trial, &system);
         (trial, system) = match wrong_law::find(trial, system, cells) {
             Ok(found) => found,
-            Err(reason) if shift.is_ok_and(|shift| shift > 0.05) => {
+            Err(reason) if shift.is_ok_and(|shift| shift > CLEAR_SHIFT) => {
                 let why = "the chain's moves do not keep the target in place, and no other long-run law was found";
                 return Ok(Outcome::Unsolved { long_run: LongRun::Wrong(why.into()), reason });
             }
@@ -80,6 +103,7 @@ pub fn solve(
     }
 }
 
+/// Gives each value of the `fine` mesh its error.
 fn conclude(
     model: &Model,
     target: &Arc<Marginal>,
@@ -88,7 +112,7 @@ fn conclude(
     coarse: Option<MeshSolution>,
 ) -> Outcome<Meshes> {
     let cruder = coarse.as_ref().unwrap_or(&fine);
-    let shared_error = fine.system.quadrature_error + 2.0 * fine.left_out() + target.error + 2e-6;
+    let shared_error = fine.system.quadrature_error + 2.0 * fine.left_out() + target.error + SHARED_ALLOWANCE;
     let acceptance_rate =
         Estimate { value: fine.acceptance_rate.min(1.0), error: shared_error * fine.acceptance_rate.sqrt().min(1.0) }
             .widened(fine.acceptance_error(cruder));
@@ -100,8 +124,9 @@ fn conclude(
         (judge_unbalanced(model, distance), Arc::new(wrong_law::with_errors(&fine, cruder, shared_error)), distance)
     };
     // Errors of quadrature spoil the times much as they do the acceptance rate.
-    let relative_allowance = 3.0 * fine.acceptance_error(cruder) / fine.acceptance_rate.max(f64::MIN_POSITIVE)
-        + if keeps_target { 2e-5 } else { 2e-4 };
+    let relative_allowance = TIME_ERROR_FACTOR * fine.acceptance_error(cruder)
+        / fine.acceptance_rate.max(f64::MIN_POSITIVE)
+        + if keeps_target { TIME_ALLOWANCE } else { WRONG_LAW_TIME_ALLOWANCE };
     let mixing =
         Mixing::measure(&law, &fine.operator, coarse.as_ref().map(|coarse| &coarse.operator), relative_allowance);
     let meshes =
@@ -122,10 +147,10 @@ fn conclude(
 fn judge_unbalanced(model: &Model, distance: Estimate) -> LongRun {
     match LongRun::unbalanced(model, 0) {
         wrong @ LongRun::Wrong(_) => wrong,
-        _ if distance.value > 3.0 * distance.error => {
+        _ if distance.value > CLEAR_DISTANCE * distance.error => {
             LongRun::Wrong("the acceptance formula breaks detailed balance".into())
         }
-        _ if distance.error < 1e-4 => LongRun::Target,
+        _ if distance.error < SHARP_DISTANCE => LongRun::Target,
         unknown => unknown,
     }
 }

@@ -1,4 +1,6 @@
-//! x
+//! The law under which the kernel's integrals are taken, and on which its meshes are laid.
+//!
+//! For a sampler in detailed balance this is the target. For any other it is the latest guess at the chain's own law.
 
 use std::sync::Arc;
 
@@ -10,9 +12,15 @@ use crate::exact::kernel::evaluator::Evaluator;
 use crate::exact::target::{Effort, Marginal, line};
 use crate::math::ln;
 
-pub const NO_LAW: &str = "no long-run law was found near the target, and there may be none";
+// Each value below is an allowance with no derivation, unless its comment gives one.
 
-/// A weight with its own law, and the arc length that lays meshes on that.
+pub const NO_LAW: &str = "no long-run law was found near the target, and there may be none";
+/// A guess lies near the one before it, so a sparse search finds its mass.
+const PER_DECADE: i32 = 2;
+/// The relative error of a panel of a guess, which is itself far less accurate.
+const TOLERANCE: f64 = 1e-7;
+
+/// A density known up to a constant (`weight`), the same normalised (`law`), and what lays meshes on it.
 pub struct TrialLaw<'a> {
     pub evaluator: Evaluator<'a>,
     pub weight: Weight,
@@ -37,7 +45,7 @@ impl<'a> TrialLaw<'a> {
                 + ratio.map_or(0.0, |ratio| ln(system.mesh.interpolate(ratio, x).max(0.0)))
         };
         let breaks: Vec<f64> = weight.knots().chain(system.mesh.nodes.iter().copied()).collect();
-        let effort = Effort { per_decade: 2, tolerance: 1e-7, ..Effort::full(1) };
+        let effort = Effort { per_decade: PER_DECADE, tolerance: TOLERANCE, ..Effort::full(1) };
         let law =
             line::integrate(&model.target.coordinates[0], &mut log_density, &[self.law.quantile(0.5)], &breaks, effort);
         law.map(Arc::new).map_err(|_| NO_LAW.into())
