@@ -37,7 +37,8 @@ pub fn autocorrelation(chains: &[&[f64]], lags: usize) -> Known<Vec<f64>> {
 /// Rounds a correlation to 12 decimals. The FFT's last bits differ between machines, and must not decide the sign of
 /// something that is exactly zero.
 pub(super) fn without_fft_noise(correlation: f64) -> f64 {
-    (correlation * 1e12).round() / 1e12 + 0.0
+    const TWELVE_DECIMALS: f64 = 1e12;
+    (correlation * TWELVE_DECIMALS).round() / TWELVE_DECIMALS + 0.0
 }
 
 /// Σ yᵢ yᵢ₊ₜ over all chains for t < `lags`, where y is `f` of a draw less the chain's entry in `means`.

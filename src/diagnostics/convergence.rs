@@ -14,6 +14,11 @@ use crate::math::{log10, square};
 const FEWEST_FOR_RHAT: usize = 4;
 /// Each half of a chain needs two lags.
 const FEWEST_FOR_ESS: usize = 6;
+/// The lags to compute at the first try and at the second, before all of them. They affect the speed, not the estimate.
+const FEW_LAGS: usize = 256;
+const MANY_LAGS: usize = 16_384;
+/// Geyer's sequence stops this many lags before the end of a half-chain, as in `posterior`.
+const UNUSED_LAGS: usize = 5;
 const STILL_HALVES: &str = "no chain moved within either of its halves";
 
 /// The larger of two split R-hats: that of the normal scores of x, and that of the scores of |x - median|.
@@ -62,7 +67,7 @@ fn ess(halves: &[&[f64]], f: impl Fn(f64) -> f64 + Copy) -> Option<f64> {
     let means: Vec<f64> = halves.iter().map(|half| mean(half, f)).collect();
     let between = variance(&means);
     // Most chains forget within a few hundred steps; only those that do not pay for more lags.
-    for lags in [256, 16_384, length] {
+    for lags in [FEW_LAGS, MANY_LAGS, length] {
         let products = lagged_products(halves, f, &means, lags.min(length));
         let (within, pooled) = (products[0] / draws * n / (n - 1.0), products[0] / draws + between);
         if pooled <= 0.0 {
@@ -86,7 +91,7 @@ fn autocorrelation_time(correlation: impl Fn(usize) -> Option<f64>, length: usiz
     loop {
         let even = correlation(lag)?;
         let pair = even + correlation(lag + 1)?;
-        if pair <= 0.0 || lag + 5 >= length {
+        if pair <= 0.0 || lag + UNUSED_LAGS >= length {
             // The last even lag counts once, which lowers the estimate's variance for antithetic chains.
             let last = if even > 0.0 || pair >= 0.0 { even } else { 0.0 };
             return Some(if lag == 0 { 2.0 } else { -1.0 + 2.0 * total + last });

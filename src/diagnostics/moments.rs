@@ -6,7 +6,9 @@ use crate::math::{square, sum};
 
 /// Σ f(x), summed in blocks so that rounding errors stay small.
 pub(super) fn total(draws: &[f64], f: impl Fn(f64) -> f64) -> f64 {
-    let mut buffer = [0.0; 512];
+    // Any length of some hundreds would do, but another would change the last bits of the sum.
+    const BLOCK: usize = 512;
+    let mut buffer = [0.0; BLOCK];
     let blocks = draws.chunks(buffer.len()).map(|block| {
         buffer.iter_mut().zip(block).for_each(|(value, &x)| *value = f(x));
         sum(&buffer[..block.len()])
@@ -39,10 +41,12 @@ pub(super) struct Spread {
 
 impl Spread {
     pub fn of(chains: &[&[f64]]) -> Self {
+        // Within this binary exponent, both the unit and its reciprocal are normal floats.
+        const LARGEST_EXPONENT: i32 = 1000;
         let draws = || chains.iter().copied().flatten();
         let count = chains.iter().map(|chain| chain.len()).sum::<usize>() as f64;
         let largest = draws().fold(0.0, |largest, x| if x.abs() > largest { x.abs() } else { largest });
-        let unit = libm::scalbn(1.0, libm::ilogb(largest).clamp(-1000, 1000));
+        let unit = libm::scalbn(1.0, libm::ilogb(largest).clamp(-LARGEST_EXPONENT, LARGEST_EXPONENT));
         let per_unit = 1.0 / unit;
         let origin = draws().find(|x| x.is_finite()).map_or(0.0, |x| x * per_unit);
         let offset: f64 = chains.iter().map(|chain| total(chain, |x| x * per_unit - origin)).sum();
