@@ -266,3 +266,42 @@ impl Operator {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A under this weight, for the chain that leaves state 0 with probability 0.1 and state 1 with 0.3. Its law is (0.75, 0.25),
+    /// and its autocorrelation at lag k is 0.6ᵏ.
+    fn stiffness(weight: [f64; 2]) -> DMatrix<f64> {
+        DMatrix::from_row_slice(2, 2, &[0.1 * weight[0], -0.1 * weight[0], -0.3 * weight[1], 0.3 * weight[1]])
+    }
+
+    #[test]
+    fn a_chain_on_two_states_has_geometric_autocorrelations() {
+        let operator = Operator {
+            stiffness: stiffness([0.75, 0.25]),
+            mass: DMatrix::from_row_slice(2, 2, &[0.75, 0.0, 0.0, 0.25]),
+            ratio: vec![1.0; 2],
+            values: vec![0.0, 1.0],
+            scores: vec![-0.3, 1.2],
+            is_cut_off: [false; 2],
+            cache: CachedTimes::default(),
+        };
+        for (found, truth) in operator.autocorrelations(3).unwrap().into_iter().zip([1.0, 0.6, 0.36, 0.216]) {
+            assert!((found - truth).abs() < 1e-14);
+        }
+        // τ = (1 + 0.6) / (1 - 0.6), for any function of two states.
+        for time in operator.times() {
+            assert!((time.unwrap().value - 4.0).abs() < 1e-13);
+        }
+        let damped = 0.6 * (1.0 - 2.0 / 100.0);
+        assert!((operator.effective_size(100).unwrap() - 100.0 * (1.0 - damped) / (1.0 + damped)).abs() < 1e-11);
+    }
+
+    #[test]
+    fn the_law_is_found_from_another_weight() {
+        let ratio = stationary_ratio(&stiffness([0.5, 0.5]), &[0.5, 0.5]).unwrap();
+        assert!((ratio[0] - 1.5).abs() < 1e-14 && (ratio[1] - 0.5).abs() < 1e-14);
+    }
+}

@@ -95,3 +95,23 @@ pub fn first_unbalanced_update(model: &Model) -> Result<Option<usize>> {
     }
     Ok(None)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exact::kernel::fixtures::on_standard_normal;
+
+    #[test]
+    fn the_metropolis_rule_is_off_by_the_ratio_of_the_proposals() {
+        // With a drift of 0.5, log q(0 | 1) - log q(1 | 0) = (0.5² - 1.5²) / 2 = -1.
+        for (rule, gap, unbalanced) in [("metropolis", -1.0, Some(0)), ("hastings", 0.0, None)] {
+            let (model, _) = on_standard_normal("normal(x + 0.5, sd = 1)", rule);
+            let mut evaluator = Evaluator::new(&model, None);
+            let log_p_x = evaluator.set_state(0.0).unwrap();
+            let (log_p_y, flows) = evaluator.flows_to(1.0).unwrap().unwrap();
+            assert!((imbalance(&flows, log_p_x, log_p_y, 0.0) - gap).abs() < 1e-14, "{rule}");
+            assert_eq!(holds_between(&mut evaluator, &[0.0, 1.0]), Ok(unbalanced.is_none()));
+            assert_eq!(first_unbalanced_update(&model).unwrap(), unbalanced);
+        }
+    }
+}

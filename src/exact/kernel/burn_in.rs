@@ -102,3 +102,18 @@ pub fn start_points(evaluator: &mut Evaluator, start: usize) -> Known<Vec<(f64, 
     }
     Ok(points.into_iter().map(|(x, mass)| (x, mass / total)).collect())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_chain_on_two_states_settles_when_its_geometric_decay_says() {
+        let mut chain = TransitionMatrix::zeros(2);
+        (chain.row_mut(0)[1], chain.row_mut(1)[0]) = (0.001, 0.001);
+        chain.fill_diagonal();
+        // The distance is 0.5 × 0.998ᵗ, which passes 0.01 at t = 1954.05.
+        let curve = BurnInCurve::follow(chain, vec![vec![1.0, 0.0]], &[0.5, 0.5]);
+        assert_eq!(curve.steps, Ok(Estimate { value: 1955.0, error: 0.0 }));
+    }
+}

@@ -60,3 +60,15 @@ pub fn product(matrix: &DMatrix<f64>, vector: &DVector<f64>) -> DVector<f64> {
 pub fn dot(a: &DVector<f64>, b: &DVector<f64>) -> f64 {
     a.iter().zip(b.iter()).map(|(a, b)| a * b).sum()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_system_is_solved_whatever_the_scale_of_its_rows() {
+        let matrix = DMatrix::from_row_slice(2, 2, &[2.0, 1e-90, 1e-90, 2e-180]);
+        let solution = ScaledLu::new(matrix, None).solve(&DVector::from_column_slice(&[3.0, 3e-90])).unwrap();
+        assert!((solution[0] - 1.0).abs() < 1e-14 && (solution[1] / 1e90 - 1.0).abs() < 1e-14);
+    }
+}

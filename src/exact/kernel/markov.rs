@@ -98,3 +98,34 @@ impl TransitionMatrix {
 pub fn total_variation(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| (a - b).abs()).sum::<f64>() / 2.0
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_chain_on_two_states_has_its_powers_and_its_law() {
+        let mut chain = TransitionMatrix::zeros(2);
+        (chain.row_mut(0)[1], chain.row_mut(1)[0]) = (0.1, 0.3);
+        chain.fill_diagonal();
+        assert!(total_variation(&chain.stationary(0).unwrap(), &[0.75, 0.25]) < 1e-15);
+        // The distance from that law shrinks by 1 - 0.1 - 0.3 in each step.
+        let after_two = chain.squared().advance(&[1.0, 0.0]);
+        assert!((total_variation(&after_two, &[0.75, 0.25]) - 0.25 * 0.6 * 0.6).abs() < 1e-15);
+    }
+
+    #[test]
+    fn the_rarest_state_keeps_its_digits() {
+        let mut chain = TransitionMatrix::zeros(3);
+        for state in 0..2 {
+            (chain.row_mut(state)[state + 1], chain.row_mut(state + 1)[state]) = (0.5e-40, 0.5);
+        }
+        chain.fill_diagonal();
+        assert!((chain.stationary(0).unwrap()[2] / 1e-80 - 1.0).abs() < 1e-14);
+    }
+
+    #[test]
+    fn there_is_no_law_if_a_state_cannot_reach_the_root() {
+        assert_eq!(TransitionMatrix::zeros(2).stationary(0), None);
+    }
+}

@@ -15,6 +15,8 @@ mod balance;
 mod burn_in;
 mod continuous;
 mod evaluator;
+#[cfg(test)]
+mod fixtures;
 mod integer;
 mod linear;
 mod long_run;

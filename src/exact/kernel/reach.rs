@@ -55,3 +55,24 @@ pub fn is_dead_end(evaluator: &mut Evaluator, x: f64) -> Known<bool> {
     let nudge = NUDGE * x.abs().max(1.0);
     Ok(has_candidate && !evaluator.can_move_to(x - nudge)? && !evaluator.can_move_to(x + nudge)?)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exact::kernel::fixtures::on_standard_normal;
+
+    #[test]
+    fn a_ring_is_connected_but_a_one_way_street_is_not() {
+        assert_eq!(missing_path(5, 2, |from, to| to == (from + 1) % 5), None);
+        assert_eq!(missing_path(5, 2, |from, to| to == from + 1), Some((2, 1)));
+        assert_eq!(missing_path(5, 0, |from, to| to == from + 1), Some((1, 0)));
+    }
+
+    #[test]
+    fn a_start_that_can_never_be_proposed_again_is_a_dead_end() {
+        let (model, _) = on_standard_normal("uniform(-1, 1)", "hastings");
+        let mut evaluator = Evaluator::new(&model, None);
+        assert_eq!(is_dead_end(&mut evaluator, 2.0), Ok(true));
+        assert_eq!(is_dead_end(&mut evaluator, 0.5), Ok(false));
+    }
+}

@@ -300,3 +300,32 @@ impl Refinement<'_, '_> {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn integral(low: f64, high: f64, mut log_density: fn(f64) -> f64) -> Result<f64, Failure> {
+        let mut integrand = Integrand { low, high, log_density: &mut log_density };
+        let density = PiecewiseDensity::new(&mut integrand, &[], &[], Effort::full(1))?;
+        Ok(exp(density.log_scale) * density.panels.iter().map(|panel| panel.mass).sum::<f64>())
+    }
+
+    #[test]
+    fn a_bell_a_kink_and_a_jump_are_integrated_within_the_tolerance() {
+        let line = |log_density| integral(f64::NEG_INFINITY, f64::INFINITY, log_density);
+        for (found, truth) in [
+            (line(|x| -x * x), std::f64::consts::PI.sqrt()),
+            (line(|x| -(x - 0.3).abs()), 2.0),
+            (integral(0.0, 1.0, |x| if x < 0.3 { 0.0 } else { math::ln(2.0) }), 1.7),
+        ] {
+            let found = found.unwrap();
+            assert!((found / truth - 1.0).abs() < Effort::full(1).tolerance, "{found}, not {truth}");
+        }
+    }
+
+    #[test]
+    fn the_reciprocal_diverges_at_zero() {
+        assert_eq!(integral(0.0, 1.0, |x| -math::ln(x)), Err(Failure::Diverges(0.0)));
+    }
+}

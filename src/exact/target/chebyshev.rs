@@ -101,3 +101,33 @@ impl Series {
         Series { low, high, coefficients }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_exponential_and_its_integral_are_matched_between_the_nodes() {
+        let series = Series::through(1.0, 2.0, &nodes(1.0, 2.0).map(math::exp));
+        for x in [1.0, 1.234, 1.9, 2.0] {
+            assert!((series.at(x) - math::exp(x)).abs() < 1e-13);
+            assert!((series.integral().at(x) - (math::exp(x) - math::exp(1.0))).abs() < 1e-13);
+        }
+        assert!(series.truncation_error() < 1e-12);
+    }
+
+    #[test]
+    fn the_weights_integrate_every_power_up_to_the_degree() {
+        for power in (0..=DEGREE).map(|power| power as f64) {
+            let mean: f64 =
+                nodes(0.0, 1.0).iter().zip(weights()).map(|(&x, weight)| weight * math::pow(x, power)).sum();
+            assert!((mean - 1.0 / (power + 1.0)).abs() < 1e-14, "x^{power}");
+        }
+    }
+
+    #[test]
+    fn a_kink_shows_in_the_last_coefficients() {
+        // In the series of |t|, the coefficient of T₁₂ is 4 / 143π = 0.009 in size.
+        assert!(Series::through(-1.0, 1.0, &nodes(-1.0, 1.0).map(f64::abs)).truncation_error() > 0.008);
+    }
+}

@@ -96,3 +96,27 @@ impl Interpolant {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exact::target::adaptive::PiecewiseDensity;
+    use crate::exact::target::integrand::{Effort, Integrand};
+
+    #[test]
+    fn a_smooth_log_density_is_matched_with_few_evaluations() {
+        let log_density = |x: f64| 3.0 * math::ln(x) - x;
+        let mut integrand = Integrand { low: 0.0, high: f64::INFINITY, log_density: &mut { log_density } };
+        let density = PiecewiseDensity::new(&mut integrand, &[], &[], Effort::full(1)).unwrap();
+        let interpolant = Interpolant::new(&Marginal::from_panels(density).unwrap());
+        let mut evaluations = 0;
+        for x in (2_000..6_000).map(|step| f64::from(step) / 1_000.0) {
+            let found = interpolant.at(x, |x| {
+                evaluations += 1;
+                log_density(x)
+            });
+            assert!((found - log_density(x)).abs() < TOLERANCE, "at {x}");
+        }
+        assert!(evaluations < 400, "{evaluations} evaluations for 4,000 points");
+    }
+}

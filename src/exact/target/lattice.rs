@@ -17,8 +17,7 @@ const FURTHEST: f64 = 1e15;
 const BOUNDED_BUDGET_FACTOR: f64 = 10.0;
 /// A support is summed without a search if it has fewer states than the budget divided by this.
 const SEARCH_SHARE: f64 = 8.0;
-/// A state is weighted by this power of its distance: two for the variance, and one for the number of states that lie
-/// about as far out.
+/// A state is weighted by this power of its distance, which is one more than the variance needs.
 const DISTANCE_POWER: f64 = 3.0;
 /// A weighted state is left out if its log mass lies this far below the total. e⁻⁴⁵ is about 3 × 10⁻²⁰.
 const NEGLIGIBLE_DEPTH: f64 = 45.0;
@@ -91,4 +90,26 @@ pub fn sum(
     // Rounding blurs the power of a near tail; whether a moment exists is read far out.
     far.iter().flatten().for_each(|tail| marginal.withdraw_infinite_moments(tail));
     Ok(marginal)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_geometric_series_has_its_sum_and_moments() {
+        let law = sum(&mut |k| k * ln(0.75), 0.0, f64::INFINITY, &[], Effort::full(1)).unwrap();
+        assert!((exp(law.log_normaliser) - 4.0).abs() < 1e-12);
+        assert!((law.cdf(1.0) - 7.0 / 16.0).abs() < 1e-12);
+        assert!((law.mean.unwrap().value - 3.0).abs() < 1e-12);
+        assert!((law.sd.unwrap().value - 12.0_f64.sqrt()).abs() < 1e-12);
+    }
+
+    #[test]
+    fn the_inverse_squares_have_a_sum_but_no_mean() {
+        let law = sum(&mut |k| -2.0 * ln(k), 1.0, f64::INFINITY, &[], Effort::full(1)).unwrap();
+        assert!((law.log_normaliser - ln(math::square(std::f64::consts::PI) / 6.0)).abs() <= law.error);
+        assert!(law.error < 1e-8);
+        assert!(law.mean.unwrap_err().contains("too heavy"));
+    }
 }

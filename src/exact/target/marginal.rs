@@ -289,3 +289,29 @@ impl Marginal {
         leads.windows(2).map(|pair| (pair[1] - pair[0]).abs()).sum::<f64>() / 2.0
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exact::target::integrand::{Effort, Integrand};
+
+    fn exponential(rate: f64) -> Marginal {
+        let mut integrand = Integrand { low: 0.0, high: f64::INFINITY, log_density: &mut |x| -rate * x };
+        Marginal::from_panels(PiecewiseDensity::new(&mut integrand, &[], &[], Effort::full(1)).unwrap()).unwrap()
+    }
+
+    #[test]
+    fn an_exponential_law_has_its_quantiles_and_moments() {
+        let law = exponential(2.0);
+        assert!((law.quantile(0.9) - ln(10.0) / 2.0).abs() < 1e-9);
+        assert!((law.split(5.0).1 / math::exp(-10.0) - 1.0).abs() < 1e-9);
+        assert!((law.mean.unwrap().value - 0.5).abs() < 1e-9);
+        assert!((law.sd.unwrap().value - 0.5).abs() < 1e-9);
+    }
+
+    #[test]
+    fn total_variation_is_the_gap_between_the_cdfs_where_the_densities_cross() {
+        // They cross at log 2, where the CDFs are 1/2 and 3/4. The crossing itself is only interpolated.
+        assert!((exponential(1.0).total_variation(&exponential(2.0)) - 0.25).abs() < 1e-4);
+    }
+}

@@ -44,7 +44,7 @@ const INNER_LANDMARKS: usize = 4;
 const SPARE_DECADES: i32 = 10;
 /// Those numbers count for at most this many decades.
 const MOST_WRITTEN_DECADES: f64 = 40.0;
-/// A slice's search spans twice the outer decades and this many more, since its mass may lie near x².
+/// A slice's search spans twice the outer decades and this many more.
 const SPARE_SLICE_DECADES: i32 = 4;
 /// No slice is taken more than this many decades beyond the outer search.
 const TRUSTED_DECADES: i32 = 12;

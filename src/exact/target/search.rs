@@ -198,3 +198,18 @@ fn explore_peaks(integrand: &mut Integrand, points: &[(f64, f64)], effort: Effor
     }
     found
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_narrow_peak_far_from_zero_is_found() {
+        let (mean, sd) = (12_345.0, 0.01);
+        let mut log_density = |x: f64| -math::square((x - mean) / sd) / 2.0;
+        let mut integrand = Integrand { low: f64::NEG_INFINITY, high: f64::INFINITY, log_density: &mut log_density };
+        let search = Search::new(&mut integrand, &[], Effort::full(1)).unwrap();
+        assert!((search.centre - mean).abs() < sd);
+        assert!((sd / 2.0..5.0 * sd).contains(&search.scale));
+    }
+}

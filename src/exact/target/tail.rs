@@ -114,3 +114,27 @@ impl Tail {
         if share > 0.0 { self.size * share / (x - self.origin).abs() } else { 0.0 }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_inverse_cube_has_a_mass_and_a_mean_but_no_variance() {
+        let mut integrand = Integrand { low: 1.0, high: f64::INFINITY, log_density: &mut |x| -3.0 * ln(x) };
+        let tail = Tail::measure(&mut integrand, 1000.0, f64::INFINITY, 0.0, 0.0);
+        // Beyond D, ∫ x⁻³ = 1 / 2D² and ∫ x⁻² = 1 / D.
+        assert!((tail.moment(0, 0.0, 1.0).unwrap().value / 5e-7 - 1.0).abs() < 1e-12);
+        assert!((tail.moment(1, 0.0, 1.0).unwrap().value / 1e-3 - 1.0).abs() < 1e-12);
+        assert_eq!(tail.moment(2, 0.0, 1.0), Err(NoIntegral::Infinite));
+        assert!((tail.share_beyond(2000.0) - 0.25).abs() < 1e-12);
+    }
+
+    #[test]
+    fn an_inverse_root_has_a_finite_mass_at_its_edge() {
+        let mut integrand = Integrand { low: 0.0, high: 1.0, log_density: &mut |x| -0.5 * ln(x) };
+        let tail = Tail::measure(&mut integrand, 1e-8, 0.0, 0.25, 0.0);
+        // Below D, ∫ 1 / √x = 2 √D.
+        assert!((tail.moment(0, 0.0, 1.0).unwrap().value / 2e-4 - 1.0).abs() < 1e-12);
+    }
+}

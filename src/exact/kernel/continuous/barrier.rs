@@ -76,3 +76,21 @@ pub fn find(evaluator: &mut Evaluator, mesh: &Mesh, median: f64) -> Known<Option
     Ok(reach::missing_path(count, root, |from, to| links[from * count + to])
         .map(|(from, to)| (middle(from), middle(to))))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exact::kernel::continuous::mesh::ArcLength;
+    use crate::exact::kernel::fixtures::on_standard_normal;
+
+    #[test]
+    fn a_bounded_independent_proposal_cannot_leave_its_range() {
+        let barrier = |proposal| {
+            let (model, law) = on_standard_normal(proposal, "hastings");
+            find(&mut Evaluator::new(&model, None), &ArcLength::new(&law).mesh(48).unwrap(), 0.0).unwrap()
+        };
+        assert_eq!(barrier("uniform(x - 0.001, x + 0.001)"), None);
+        let (from, to) = barrier("uniform(-1, 1)").unwrap();
+        assert!(from.abs() < 1.0 && to.abs() > 1.0);
+    }
+}

@@ -199,3 +199,27 @@ pub fn visit<'a>(evaluator: &mut Evaluator, mesh: &'a Mesh, mut visitor: impl Fn
     let covered: f64 = mesh.stretches().map(|cells| proposal.mass(cells[0].low, cells[cells.len() - 1].high)).sum();
     Ok(if has_skipped { 0.0 } else { (mass - covered).abs() })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exact::kernel::continuous::mesh::ArcLength;
+    use crate::exact::kernel::fixtures::on_standard_normal;
+
+    #[test]
+    fn a_step_of_any_size_from_the_mode_is_accepted_as_the_gaussian_integral_says() {
+        for sd in [1e-4_f64, 1.0, 100.0] {
+            let (model, law) = on_standard_normal(&format!("normal(x, sd = {sd})"), "hastings");
+            let mesh = ArcLength::new(&law).mesh(96).unwrap();
+            let mut evaluator = Evaluator::new(&model, None);
+            evaluator.set_state(0.0).unwrap();
+            let mut accepted = 0.0;
+            visit(&mut evaluator, &mesh, |candidate| {
+                accepted += candidate.width * math::exp(candidate.flows.forward.log_density())
+            })
+            .unwrap();
+            // From 0, α = exp(-y² / 2), whose mean under the proposal is 1 / √(1 + sd²).
+            assert!((accepted * (1.0 + sd * sd).sqrt() - 1.0).abs() < 1e-5, "{accepted} for sd {sd}");
+        }
+    }
+}

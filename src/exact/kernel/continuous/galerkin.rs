@@ -152,3 +152,33 @@ impl GalerkinSystem {
         weighted(&self.accepted) / weighted(&self.node_masses())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exact::kernel::continuous::mesh::ArcLength;
+    use crate::exact::kernel::fixtures::on_standard_normal;
+
+    fn assemble(proposal: &str) -> GalerkinSystem {
+        let (model, law) = on_standard_normal(proposal, "hastings");
+        let mesh = ArcLength::new(&law).mesh(96).unwrap();
+        GalerkinSystem::assemble(Evaluator::new(&model, None), mesh, &Weight::default(), &law).unwrap()
+    }
+
+    #[test]
+    fn a_normal_walk_has_its_acceptance_rate() {
+        // The rate is (2 / π) arctan(2 / sd).
+        let system = assemble("normal(x, sd = 2)");
+        let rate = system.acceptance_rate(&vec![1.0; system.mesh.nodes.len()]);
+        assert!(system.is_balanced && (rate - 0.5).abs() < 5e-5, "{rate}");
+    }
+
+    #[test]
+    fn an_autoregression_has_its_variance_and_its_mean_squared_jump() {
+        let system = assemble("normal(0.6 * x, sd = 0.8)");
+        let x = nalgebra::DVector::from_column_slice(&system.mesh.nodes);
+        // M(x, x) = E x² = 1, and A(x, x) = E x (x - 0.6 x) = 0.4.
+        assert!((x.dot(&(&system.mass * &x)) - 1.0).abs() < 1e-5);
+        assert!((x.dot(&(&system.stiffness * &x)) - 0.4).abs() < 1e-5);
+    }
+}

@@ -174,3 +174,29 @@ impl ArcLength {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exact::kernel::fixtures::on_standard_normal;
+
+    #[test]
+    fn nodes_lie_at_equal_steps_of_arc_length() {
+        let (_, law) = on_standard_normal("normal(x, sd = 1)", "hastings");
+        let mesh = ArcLength::new(&law).mesh(FEWEST_CELLS).unwrap();
+        assert_eq!(mesh.cells.len(), FEWEST_CELLS);
+        assert!((law.cdf(mesh.nodes[0]) / TAIL_MASS - 1.0).abs() < 1e-6);
+        // The curve is the parabola (x, -x² / 16). Its chords are slightly shorter than its arcs.
+        let chord =
+            |&MeshCell { low, high, .. }: &MeshCell| (high - low) * (1.0 + math::square((low + high) / 16.0)).sqrt();
+        assert!(mesh.cells.iter().all(|cell| (chord(cell) / chord(&mesh.cells[0]) - 1.0).abs() < 0.01));
+    }
+
+    #[test]
+    fn a_function_on_the_mesh_may_jump_between_stretches() {
+        let mut mesh = Mesh::default();
+        mesh.push_stretch(&[0.0, 1.0]);
+        mesh.push_stretch(&[1.0, 3.0]);
+        assert_eq!([-1.0, 0.5, 2.0, 4.0].map(|x| mesh.interpolate(&[0.0, 2.0, 10.0, 20.0], x)), [0.0, 1.0, 15.0, 20.0]);
+    }
+}

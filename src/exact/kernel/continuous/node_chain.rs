@@ -63,3 +63,25 @@ pub fn transitions(evaluator: &mut Evaluator, mesh: &Mesh, extra: usize) -> Know
     chain.fill_diagonal();
     Ok(chain)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exact::kernel::continuous::mesh::ArcLength;
+    use crate::exact::kernel::fixtures::on_standard_normal;
+
+    #[test]
+    fn a_step_keeps_the_mean_and_variance_of_the_true_move() {
+        // This proposal keeps the target in place, so every candidate is accepted.
+        let (model, law) = on_standard_normal("normal(0.96 * x, sd = 0.28)", "hastings");
+        let mesh = ArcLength::new(&law).mesh(48).unwrap();
+        let chain = transitions(&mut Evaluator::new(&model, None), &mesh, 0).unwrap();
+        let node = mesh.cell_at(1.0).node;
+        let moment = |order: f64| -> f64 {
+            let deviations = mesh.nodes.iter().map(|y| y - 0.96 * mesh.nodes[node]);
+            deviations.zip(chain.row(node)).map(|(deviation, chance)| chance * crate::math::pow(deviation, order)).sum()
+        };
+        assert!(moment(1.0).abs() < 1e-6);
+        assert!((moment(2.0) - 0.28 * 0.28).abs() < 1e-6);
+    }
+}

@@ -138,3 +138,24 @@ impl Weight {
         Some(Self(guesses))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exact::kernel::continuous::mesh::ArcLength;
+    use crate::exact::kernel::fixtures::on_standard_normal;
+
+    #[test]
+    fn an_exponential_tilt_is_recovered_between_the_nodes() {
+        let (_, law) = on_standard_normal("normal(x, sd = 1)", "hastings");
+        let mesh = ArcLength::new(&law).mesh(48).unwrap();
+        let ratio: Vec<f64> = mesh.nodes.iter().map(|&x| crate::math::exp(x / 2.0)).collect();
+        let log_p = |x: f64| -x * x / 2.0;
+        let edges = [f64::NEG_INFINITY, f64::INFINITY];
+        let weight = Weight::default().multiplied_by(&ratio, &mesh, &law, edges, &mut { log_p }).unwrap();
+        // The log ratio is a straight line, which the spline holds exactly.
+        for x in [-4.0, -0.123, 2.5] {
+            assert!((weight.apply(x, log_p(x)) - (log_p(x) + x / 2.0)).abs() < 1e-12, "at {x}");
+        }
+    }
+}

@@ -44,6 +44,7 @@ const WRONG_LAW_TIME_ALLOWANCE: f64 = 2e-4;
 const CLEAR_DISTANCE: f64 = 3.0;
 /// Otherwise it is taken for the target, provided that the error is below this.
 const SHARP_DISTANCE: f64 = 1e-4;
+
 /// How much work to spend on a continuous variable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Precision {

@@ -128,3 +128,26 @@ pub fn with_errors(fine: &MeshSolution, cruder: &MeshSolution, shared_error: f64
     law.sd = refine(&fine.law.sd, &cruder.law.sd, &|sd| tail(2) / (2.0 * sd));
     law
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exact::kernel::continuous::reweight::Weight;
+    use crate::exact::kernel::evaluator::Evaluator;
+    use crate::exact::kernel::fixtures::on_standard_normal;
+
+    #[test]
+    fn accepting_every_candidate_of_an_autoregression_gives_its_own_law() {
+        let (model, target) = on_standard_normal("normal(0.6 * x + 0.2, sd = 0.8)", "1");
+        let trial = TrialLaw::new(Evaluator::new(&model, None), Weight::default(), target);
+        let system = trial.assemble(96).unwrap();
+        let (trial, _) = find(trial, system, 96).unwrap();
+        // The law is normal, with mean 0.2 / (1 - 0.6) and variance 0.64 / (1 - 0.36).
+        for x in [-1.0, 0.5, 2.0] {
+            assert!(
+                (math::ln(trial.law.pdf(x)) + math::square(x - 0.5) / 2.0 + math::LOG_SQRT_TWO_PI).abs()
+                    < BULK_TOLERANCE
+            );
+        }
+    }
+}
