@@ -129,8 +129,19 @@ fn burn_in_meets_known_values() {
     // The mean after t steps is 5 × 0.9ᵗ, and a small shift gives a distance of shift / √(2π).
     let autoregression = sampler(BELL, LINE, "normal(0.9 * x, variance = 0.19)").start("5");
     assert_covers(&autoregression.burn_in().unwrap().steps, 51.0, 1.0);
-    // Far out, a step gains 0.399 with sd 0.584; 99% of chains have then arrived after about 2,680.
-    assert_covers(&sampler(BELL, LINE, "normal(x, sd = 1)").start("1000").burn_in().unwrap().steps, 2680.0, 700.0);
+}
+
+#[test]
+fn burn_in_from_far_away_is_late_by_what_the_cells_explain() {
+    let steps = sampler(BELL, LINE, "normal(x, sd = 1)").start("1000").burn_in().unwrap().steps;
+    // Far out, a step gains 0.399 with sd 0.584, so 99% of chains have arrived after about 2,680.
+    let truth = 2680.0;
+    // The finite chain instead hops over 144 cells, each with probability 0.399 × 144 / 1000 a step. That time is
+    // negative binomial, with the same mean and a 99% point of about 3,000. Crossing one more cell takes 17 steps.
+    let value = steps.clone().unwrap().value;
+    assert!((truth..=3000.0 + 17.0).contains(&value), "{value}");
+    // With 72 cells the 99% point is about 235 later, and the error is 2.5 times that gap plus 0.2% of the value.
+    assert_covers(&steps, truth, 600.0);
 }
 
 #[test]
