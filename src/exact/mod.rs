@@ -9,6 +9,8 @@
 mod estimate;
 mod kernel;
 mod target;
+#[cfg(test)]
+mod test_model;
 
 pub use estimate::Estimate;
 pub use kernel::{BurnInCurve, Kernel, LongRun, Precision, SETTLED};

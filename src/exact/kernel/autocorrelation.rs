@@ -5,7 +5,7 @@
 //!
 //! - The autocorrelation at lag k is ρ(k) = fᵀ M Pᵏ f / fᵀ M f.
 //! - The integrated autocorrelation time is τ = 1 + 2 Σ ρ(k) = 2 fᵀ M g / fᵀ M f - 1, where g = f + P f + P² f + …
-//! solves Poisson's equation, A g = M f. One linear solve thus sums every lag.
+//!   solves Poisson's equation, A g = M f. One linear solve thus sums every lag.
 //!
 //! The nodes stop short of the far tails. So τ is found again with each tail cut shorter at two places, and its rise
 //! from cut to cut is continued as a geometric series. A rise that does not shrink is read as an infinite τ.
@@ -152,7 +152,7 @@ impl Operator {
             let (mut load, mut covariance) = (DVector::zeros(size), DVector::zeros(size));
             merge(linear::product(&self.mass, &function.values).as_slice(), load.as_mut_slice());
             merge(function.covariance.as_slice(), covariance.as_mut_slice());
-            // A node with mass but no flow is held at 0, which would hide that the chain is stuck there.
+            // A node with mass but no flow is fixed at 0, which would hide that the chain is stuck there.
             if (0..size).any(|node| node != pinned && flows[node] < NO_FLOW && load[node].abs() > LEAST_LOAD) {
                 return None;
             }

@@ -300,3 +300,25 @@ pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Outcome<FiniteChain
         discretisation: FiniteChain { left_out, ..chain },
     })))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exact::target::Target;
+    use crate::exact::test_model::model;
+
+    #[test]
+    fn a_fair_coin_proposed_for_a_biased_one_has_its_rate_and_time() {
+        let model = model(
+            "density = '3^x', support = { x = [0, 1] }, integer = ['x']",
+            "proposal = 'binomial(1, 0.5)', start = 0",
+        );
+        let target = Target::new(&[&model]).unwrap().marginals.unwrap().remove(0);
+        let Ok(Outcome::Solved(solution)) = solve(&model, &target) else { panic!("the chain has two states") };
+        // Only a move from 1 to 0 is ever refused, so the rate is 1 - 3/4 × 1/2 × 2/3.
+        assert!((solution.acceptance_rate.value - 0.75).abs() < 1e-14);
+        // The autocorrelation is ρ = 1 - 1/2 - 1/6, and the time is (1 + ρ) / (1 - ρ).
+        assert!((solution.mixing.autocorrelation_1.unwrap().value - 1.0 / 3.0).abs() < 1e-14);
+        assert!((solution.mixing.iat.unwrap().value - 2.0).abs() < 1e-13);
+    }
+}

@@ -19,7 +19,7 @@ pub struct ScaledLu {
 }
 
 impl ScaledLu {
-    /// Solutions are held at 0 on the `pinned` node and on nodes too light to register.
+    /// Solutions are fixed at 0 on the `pinned` node and on nodes too light to register.
     pub fn new(mut matrix: DMatrix<f64>, pinned: Option<usize>) -> Self {
         let scale = |node: usize, _| match matrix[(node, node)].abs() {
             entry if entry > NO_FLOW && Some(node) != pinned => 1.0 / entry.sqrt(),

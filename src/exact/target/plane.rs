@@ -250,3 +250,23 @@ fn nested_integral(model: &Model, starts: &[Vec<f64>], outer: usize) -> Result<N
     });
     Ok(NestedIntegral { marginal, covariance: covariance.filter(|value| value.is_finite()) })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::exact::test_model::model;
+
+    #[test]
+    fn a_linear_density_on_the_unit_square_has_its_means_and_correlation() {
+        let model = model(
+            "density = 'a + b', support = { a = [0, 1], b = [0, 1] }",
+            "proposal = { a = 'uniform(0, 1)', b = 'uniform(0, 1)' }, start = { a = 0.3, b = 0.3 }",
+        );
+        let Ok(law) = integrate(&model, &[vec![0.3, 0.3]]) else { panic!("the density has an integral") };
+        // Each marginal is x + 1/2, with variance 11/144. The covariance is 1/3 - (7/12)² = -1/144.
+        for marginal in law.marginals {
+            assert!((marginal.mean.unwrap().value - 7.0 / 12.0).abs() < OUTER_TOLERANCE);
+        }
+        assert!((law.correlation.unwrap().value + 1.0 / 11.0).abs() < OUTER_TOLERANCE);
+    }
+}

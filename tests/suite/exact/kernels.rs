@@ -140,7 +140,7 @@ fn burn_in_from_far_away_is_late_by_what_the_cells_explain() {
     // negative binomial, with the same mean and a 99% point of about 3,000. Crossing one more cell takes 17 steps.
     let value = steps.clone().unwrap().value;
     assert!((truth..=3000.0 + 17.0).contains(&value), "{value}");
-    // With 72 cells the 99% point is about 235 later, and the error is 2.5 times that gap plus 0.2% of the value.
+    // With 72 cells the 99% point is about 230 later, and the error is 2.5 times that gap plus 0.2% of the value.
     assert_covers(&steps, truth, 600.0);
 }
 

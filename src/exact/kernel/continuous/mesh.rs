@@ -84,7 +84,7 @@ impl Mesh {
         &self.cells[self.cells.partition_point(|cell| cell.high < x).min(self.cells.len() - 1)]
     }
 
-    /// The function with these values at the nodes, held constant outside the cells.
+    /// The function with these values at the nodes, and constant outside the cells.
     pub fn interpolate(&self, values: &[f64], x: f64) -> f64 {
         let cell = self.cell_at(x);
         let [left, right] = cell.hats(x.clamp(cell.low, cell.high));
