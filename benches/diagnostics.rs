@@ -3,11 +3,11 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use mhreport::case::Case;
 use mhreport::diagnostics::summarise;
 use mhreport::error::Result;
+use mhreport::internals::case::Case;
+use mhreport::internals::sampler::Chain;
 use mhreport::project;
-use mhreport::sampler::Chain;
 
 fn main() -> Result<()> {
     let case = Case::read(&project::load(env!("CARGO_MANIFEST_DIR").as_ref())?, "asymmetric")?;

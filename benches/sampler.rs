@@ -3,10 +3,10 @@
 
 use std::time::Instant;
 
-use mhreport::analysis::sample;
-use mhreport::case::Case;
 use mhreport::files::Inputs;
-use mhreport::math::{logistic, logit};
+use mhreport::internals::analysis::sample;
+use mhreport::internals::case::Case;
+use mhreport::internals::math::{logistic, logit};
 
 const REPEATS: usize = 5;
 

@@ -1,9 +1,9 @@
 //! Counts each verdict over many seeds: `cargo run --release --example calibration [SEEDS]`.
 
-use mhreport::analysis::Analysis;
-use mhreport::case::{Case, Verdict};
 use mhreport::error::Result;
 use mhreport::files::Inputs;
+use mhreport::internals::analysis::Analysis;
+use mhreport::internals::case::{Case, Verdict};
 use rayon::prelude::*;
 
 const CASES: [(&str, &str); 9] = [

@@ -236,4 +236,4 @@ pub fn all<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
 }
 
 /// A number that may not exist or cannot be had; the error is the reason, as a clause in lower case.
-pub type Known<T> = std::result::Result<T, String>;
+pub type OrReason<T> = std::result::Result<T, String>;

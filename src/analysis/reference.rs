@@ -9,15 +9,15 @@ use super::chains::Sample;
 use super::run::RunAnalysis;
 use super::sweep::SweepAnalysis;
 use crate::case::Case;
-use crate::error::{self, Known, Result};
-use crate::exact::{BurnInCurve, Kernel, Precision, Target};
+use crate::error::{self, OrReason, Result};
+use crate::exact::{BurnInCurve, Kernel, Precision, TargetLaw};
 use crate::model::Model;
 
 /// What one run is compared with.
 pub struct Reference {
-    pub target: Arc<Target>,
+    pub target: Arc<TargetLaw>,
     pub kernel: Arc<Kernel>,
-    pub burn_in_curve: Known<BurnInCurve>,
+    pub burn_in_curve: OrReason<BurnInCurve>,
 }
 
 pub struct References {
@@ -36,16 +36,16 @@ fn shared<T: Send + Sync>(case: &Case, key: fn(&Model) -> &str, solve: impl Fn(&
 }
 
 /// Each run's target.
-pub fn targets(case: &Case) -> Result<Vec<Arc<Target>>> {
+pub fn targets(case: &Case) -> Result<Vec<Arc<TargetLaw>>> {
     let solve = |group: &[usize]| {
         let models: Vec<&Model> = group.iter().map(|&position| &*case.runs[position].model).collect();
-        Target::new(&models).map(Arc::new)
+        TargetLaw::new(&models).map(Arc::new)
     };
     error::all(shared(case, |model| &model.target.key, solve).into_iter().map(Arc::unwrap_or_clone))
 }
 
 impl References {
-    pub fn new(case: &Case, targets: Vec<Arc<Target>>) -> Self {
+    pub fn new(case: &Case, targets: Vec<Arc<TargetLaw>>) -> Self {
         let solve = |group: &[usize]| Kernel::new(&case.runs[group[0]].model, &targets[group[0]], Precision::Checked);
         let kernels = shared(case, |model| &model.kernel_key, solve);
         let (sweeps, curves) = rayon::join(
@@ -86,7 +86,10 @@ impl References {
         if !missed.is_empty() {
             let targets = case.runs.iter().zip(&self.runs).map(|(run, reference)| {
                 if missed.contains(&run.model.target.key.as_str()) {
-                    Arc::new(Target::unknown("the draws found a part of the target that quadrature missed", &run.model))
+                    Arc::new(TargetLaw::unknown(
+                        "the draws found a part of the target that quadrature missed",
+                        &run.model,
+                    ))
                 } else {
                     reference.target.clone()
                 }

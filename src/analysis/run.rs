@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use crate::case::{Run, Verdict};
 use crate::diagnostics::Summary;
-use crate::error::{Error, Known, Result};
-use crate::exact::{BurnInCurve, Kernel, LongRun, Marginal, Target};
+use crate::error::{Error, OrReason, Result};
+use crate::exact::{BurnInCurve, Kernel, LongRun, Marginal, TargetLaw};
 
 pub struct RunAnalysis {
     pub run: Run,
@@ -14,14 +14,14 @@ pub struct RunAnalysis {
     /// Why an automatic burn-in is not the exact one.
     pub burn_in_note: Option<String>,
     pub acceptance_rate: f64,
-    pub mcse_acceptance_rate: Known<f64>,
+    pub mcse_acceptance_rate: OrReason<f64>,
     /// The model's coordinates, then its reported quantities.
     pub quantities: Vec<Quantity>,
     /// A square table over the first few quantities; empty if there is only one.
-    pub correlations: Vec<Vec<Known<f64>>>,
-    pub target: Arc<Target>,
+    pub correlations: Vec<Vec<OrReason<f64>>>,
+    pub target: Arc<TargetLaw>,
     pub kernel: Arc<Kernel>,
-    pub burn_in_curve: Known<BurnInCurve>,
+    pub burn_in_curve: OrReason<BurnInCurve>,
     pub verdict: Verdict,
     /// One sentence.
     pub verdict_reason: String,
@@ -39,8 +39,8 @@ pub struct Quantity {
     /// Of the states after burn-in.
     pub summary: Summary,
     /// Its law under the target.
-    pub target: Known<Arc<Marginal>>,
-    pub ks: Known<f64>,
+    pub target: OrReason<Arc<Marginal>>,
+    pub ks: OrReason<f64>,
 }
 
 impl RunAnalysis {
@@ -83,12 +83,12 @@ impl RunAnalysis {
     }
 
     /// The bulk effective sample size that the kernel predicts for this run's draws.
-    pub fn exact_effective_size(&self) -> Known<f64> {
+    pub fn exact_effective_size(&self) -> OrReason<f64> {
         Ok(self.run.chains as f64 * self.kernel.effective_size(self.run.steps - self.burn_in)?)
     }
 
     /// The estimated standard error of a quantity's mean, unless the exact analysis shows that it has none.
-    pub fn standard_error(&self, position: usize) -> Known<f64> {
+    pub fn standard_error(&self, position: usize) -> OrReason<f64> {
         let quantity = &self.quantities[position];
         if self.run.model.dimension() == 1 && self.verdict == Verdict::WrongLaw {
             // With no long-run law there is nothing for the mean to estimate.

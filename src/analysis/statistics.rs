@@ -8,7 +8,7 @@ use super::run::{Quantity, RunAnalysis};
 use super::verdict;
 use crate::case::{BurnIn, Run, Verdict};
 use crate::diagnostics;
-use crate::error::Known;
+use crate::error::OrReason;
 use crate::exact::BurnInCurve;
 use crate::formula::Symbols;
 
@@ -62,7 +62,7 @@ pub fn analyse(run: &Run, symbols: &Symbols, sample: Sample, reference: Referenc
     analysis
 }
 
-fn burn_in(run: &Run, curve: &Known<BurnInCurve>) -> (usize, Option<String>) {
+fn burn_in(run: &Run, curve: &OrReason<BurnInCurve>) -> (usize, Option<String>) {
     // At least one move must be left.
     let half = (run.steps / 2).min(run.steps - 2);
     let needed = curve.as_ref().map_err(String::clone).and_then(|curve| curve.steps.clone());
@@ -77,7 +77,7 @@ fn burn_in(run: &Run, curve: &Known<BurnInCurve>) -> (usize, Option<String>) {
 }
 
 /// The share of proposals accepted in the moves between the kept states, and its standard error.
-fn acceptance(accepted: Vec<Vec<u16>>, burn_in: usize, updates: usize) -> (f64, Known<f64>) {
+fn acceptance(accepted: Vec<Vec<u16>>, burn_in: usize, updates: usize) -> (f64, OrReason<f64>) {
     // Means of short blocks have the standard error of the whole series, and cost less to analyse.
     const MOST_BLOCKS: usize = 2_048;
     let share = |counts: &[u16]| {

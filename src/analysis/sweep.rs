@@ -6,8 +6,8 @@ use rayon::prelude::*;
 
 use super::run::{RunAnalysis, has_wrong_law};
 use crate::case::{Case, Sweep};
-use crate::error::Known;
-use crate::exact::{Estimate, Kernel, Precision, Target};
+use crate::error::OrReason;
+use crate::exact::{Estimate, Kernel, Precision, TargetLaw};
 use crate::math::{exp, ln, square};
 
 /// Enough for a curve to be within about 1% of its limit.
@@ -40,9 +40,9 @@ pub struct SweepAnalysis {
     /// In ascending order, close enough for smooth interpolation. Empty if no kernel was solved.
     pub curve: Vec<CurvePoint>,
     /// The value with the shortest `iat_bulk`.
-    pub best: Known<Best>,
+    pub best: OrReason<Best>,
     /// The position in the case of the run whose draws have the highest mean `ess_bulk`.
-    pub best_run: Known<usize>,
+    pub best_run: OrReason<usize>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -63,13 +63,13 @@ pub struct Best {
 struct SweepSolver<'a> {
     case: &'a Case,
     sweep: &'a Sweep,
-    target: &'a Target,
+    target: &'a TargetLaw,
     is_logarithmic: bool,
 }
 
 impl SweepAnalysis {
     /// `targets` and `kernels` have an entry for each of the case's runs.
-    pub(super) fn new(case: &Case, sweep: &Sweep, targets: &[Arc<Target>], kernels: &[Arc<Kernel>]) -> Self {
+    pub(super) fn new(case: &Case, sweep: &Sweep, targets: &[Arc<TargetLaw>], kernels: &[Arc<Kernel>]) -> Self {
         let (targets, kernels) = (&targets[sweep.runs.clone()], &kernels[sweep.runs.clone()]);
         let (least, most) =
             sweep.values.iter().fold((f64::MAX, f64::MIN), |(a, b), &value| (a.min(value), b.max(value)));
@@ -121,13 +121,13 @@ impl SweepSolver<'_> {
         if model.target.key == self.case.runs[self.sweep.runs.start].model.target.key {
             Some(Kernel::new(&model, self.target, precision))
         } else {
-            Some(Kernel::new(&model, &Target::new(&[&model]).ok()?, precision))
+            Some(Kernel::new(&model, &TargetLaw::new(&[&model]).ok()?, precision))
         }
     }
 
     fn sketch(&self, position: f64) -> Option<CurvePoint> {
         let value = self.value(position);
-        point(value, &self.kernel(value, Precision::Sketch(CELLS))?)
+        point(value, &self.kernel(value, Precision::SingleMesh(CELLS))?)
     }
 
     /// The runs' own points, with more where those are far apart.
@@ -153,7 +153,7 @@ impl SweepSolver<'_> {
 
     /// Successive parabolic interpolation: fits a parabola to log `iat_bulk` at three points around the lowest so far,
     /// moves to its vertex, and repeats with points closer together. The error is how far the vertex still moves.
-    fn best(&self, curve: &[CurvePoint]) -> Known<Best> {
+    fn best(&self, curve: &[CurvePoint]) -> OrReason<Best> {
         const UNSETTLED: &str = "the search for the best value did not settle";
         let height = |point: &CurvePoint| point.iat_bulk.map_or(f64::INFINITY, ln);
         let lowest = (0..curve.len()).min_by(|&a, &b| height(&curve[a]).total_cmp(&height(&curve[b]))).unwrap_or(0);
@@ -178,7 +178,7 @@ impl SweepSolver<'_> {
                 let kernel = self.kernel(self.value(next), Precision::Checked).ok_or(UNSETTLED)?;
                 let slope = (after.acceptance_rate - before.acceptance_rate).abs() / (2.0 * reach);
                 return Ok(Best {
-                    value: Estimate::sharp(self.value(next)).against(self.value(next + error)),
+                    value: Estimate::up_to_rounding(self.value(next)).against(self.value(next + error)),
                     acceptance_rate: kernel.acceptance_rate?.widened(slope * error),
                     iat_bulk: kernel.iat_bulk?,
                 });

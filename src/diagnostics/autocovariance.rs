@@ -9,7 +9,7 @@ use realfft::num_complex::Complex64;
 
 use super::chains::require;
 use super::moments::{Spread, mean};
-use crate::error::Known;
+use crate::error::OrReason;
 
 thread_local! {
     /// Making a plan takes longer than using it once.
@@ -22,7 +22,7 @@ static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
 
 /// The autocorrelation at lags 0 to `lags`: γ(t) / γ(0), where γ(t) = Σ (xᵢ - m)(xᵢ₊ₜ - m) is summed over the chains
 /// and m is each chain's own mean. For one chain this is R's `acf`. Each chain needs more than `lags` draws.
-pub fn autocorrelation(chains: &[&[f64]], lags: usize) -> Known<Vec<f64>> {
+pub fn autocorrelation(chains: &[&[f64]], lags: usize) -> OrReason<Vec<f64>> {
     require(chains, lags.saturating_add(1).max(2))?;
     let spread = Spread::of(chains);
     let deviation = |x| spread.deviation(x);

@@ -1,6 +1,6 @@
 //! Splits chains, and checks that they can have a statistic at all.
 
-use crate::error::Known;
+use crate::error::OrReason;
 
 pub(super) const TOO_FEW: &str = "too few draws";
 const NEVER_MOVED: &str = "the chain never moved";
@@ -17,7 +17,7 @@ pub(super) fn shortest(chains: &[&[f64]]) -> usize {
 }
 
 /// Checks that every chain has `fewest` draws, that all are finite and that some chain moves.
-pub(super) fn require(chains: &[&[f64]], fewest: usize) -> Known<()> {
+pub(super) fn require(chains: &[&[f64]], fewest: usize) -> OrReason<()> {
     if shortest(chains) < fewest {
         Err(TOO_FEW.into())
     } else if !chains.iter().all(|chain| chain.iter().all(|x| x.is_finite())) {

@@ -7,7 +7,7 @@ use super::chains::{halves, require, shortest};
 use super::empirical::quantile;
 use super::moments::{Spread, mean, variance};
 use super::ranks::Ranking;
-use crate::error::Known;
+use crate::error::OrReason;
 use crate::math::{log10, square};
 
 /// Each half of a chain needs a variance.
@@ -22,7 +22,7 @@ const UNUSED_LAGS: usize = 5;
 const STILL_HALVES: &str = "no chain moved within either of its halves";
 
 /// The larger of two split R-hats: that of the normal scores of x, and that of the scores of |x - median|.
-pub fn rhat(chains: &[&[f64]]) -> Known<f64> {
+pub fn rhat(chains: &[&[f64]]) -> OrReason<f64> {
     require(chains, FEWEST_FOR_RHAT)?;
     let ranking = Ranking::new(chains);
     let median = quantile(&ranking.sorted(), 0.5);
@@ -30,7 +30,7 @@ pub fn rhat(chains: &[&[f64]]) -> Known<f64> {
 }
 
 /// R-hat, and the ESS of the normal scores that it has made.
-pub(super) fn rhat_and_ess_bulk(chains: &[&[f64]], ranking: Ranking, sorted: &[f64]) -> (Known<f64>, Known<f64>) {
+pub(super) fn rhat_and_ess_bulk(chains: &[&[f64]], ranking: Ranking, sorted: &[f64]) -> (OrReason<f64>, OrReason<f64>) {
     if let Err(reason) = require(chains, FEWEST_FOR_RHAT) {
         return (Err(reason.clone()), Err(reason));
     }
@@ -39,7 +39,7 @@ pub(super) fn rhat_and_ess_bulk(chains: &[&[f64]], ranking: Ranking, sorted: &[f
     (rhat, require(chains, FEWEST_FOR_ESS).and_then(|()| ess(&halves, |z| z).ok_or_else(|| STILL_HALVES.into())))
 }
 
-fn rhat_and_scores(chains: &[&[f64]], ranking: Ranking, median: f64) -> (Known<f64>, Vec<f64>) {
+fn rhat_and_scores(chains: &[&[f64]], ranking: Ranking, median: f64) -> (OrReason<f64>, Vec<f64>) {
     let half = shortest(chains) / 2;
     let folded = scale_reduction(&ranking.normal_scores(Some(median)), half);
     let scores = ranking.normal_scores(None);
@@ -103,7 +103,7 @@ fn autocorrelation_time(correlation: impl Fn(usize) -> Option<f64>, length: usiz
 }
 
 /// The ESS of the indicator of x ≤ a quantile.
-fn ess_quantile(chains: &[&[f64]], sorted: &[f64], probability: f64) -> Known<f64> {
+fn ess_quantile(chains: &[&[f64]], sorted: &[f64], probability: f64) -> OrReason<f64> {
     require(chains, FEWEST_FOR_ESS)?;
     let cut = quantile(sorted, probability.min(1.0 - 0.5 / sorted.len() as f64));
     ess(&halves(chains), |x| f64::from(x <= cut)).ok_or_else(|| {
@@ -113,22 +113,22 @@ fn ess_quantile(chains: &[&[f64]], sorted: &[f64], probability: f64) -> Known<f6
 }
 
 /// The smaller ESS of the 5% and 95% quantiles.
-pub(super) fn ess_tail(chains: &[&[f64]], sorted: &[f64]) -> Known<f64> {
+pub(super) fn ess_tail(chains: &[&[f64]], sorted: &[f64]) -> OrReason<f64> {
     Ok(ess_quantile(chains, sorted, 0.05)?.min(ess_quantile(chains, sorted, 0.95)?))
 }
 
 /// The MCSE of the mean: sd / √(ESS of x).
-pub fn mcse_mean(chains: &[&[f64]]) -> Known<f64> {
+pub fn mcse_mean(chains: &[&[f64]]) -> OrReason<f64> {
     mcse_mean_of(chains, &Spread::of(chains))
 }
 
-pub(super) fn mcse_mean_of(chains: &[&[f64]], spread: &Spread) -> Known<f64> {
+pub(super) fn mcse_mean_of(chains: &[&[f64]], spread: &Spread) -> OrReason<f64> {
     require(chains, FEWEST_FOR_ESS)?;
     Ok(spread.sd()? / ess(&halves(chains), |x| spread.deviation(x)).ok_or(STILL_HALVES)?.sqrt())
 }
 
 /// The MCSE of the sd, by the delta method: with d = x - mean, √(Var d² / (ESS of d²) / (4 E d²)).
-pub(super) fn mcse_sd(chains: &[&[f64]], spread: &Spread) -> Known<f64> {
+pub(super) fn mcse_sd(chains: &[&[f64]], spread: &Spread) -> OrReason<f64> {
     require(chains, FEWEST_FOR_ESS)?;
     let ess = ess(&halves(chains), |x| square(spread.deviation(x)));
     let ess = ess.ok_or("the draws' distance from the mean does not vary")?;
@@ -138,7 +138,7 @@ pub(super) fn mcse_sd(chains: &[&[f64]], spread: &Spread) -> Known<f64> {
 
 /// The MCSE of a quantile, given the pooled draws in order: half the gap between the draws at the 16% and 84% points of
 /// Beta(E p + 1, E (1 - p) + 1), where E is the quantile's ESS.
-pub fn mcse_quantile(chains: &[&[f64]], sorted: &[f64], probability: f64) -> Known<f64> {
+pub fn mcse_quantile(chains: &[&[f64]], sorted: &[f64], probability: f64) -> OrReason<f64> {
     if !(0.0..=1.0).contains(&probability) {
         return Err("a quantile's probability lies between 0 and 1".into());
     }

@@ -1,7 +1,7 @@
 //! Means, variances and correlations that keep their digits at any location and scale.
 
 use super::chains::{NOT_FINITE, TOO_FEW, require};
-use crate::error::Known;
+use crate::error::OrReason;
 use crate::math::{square, sum};
 
 /// Σ f(x), summed in blocks so that rounding errors stay small.
@@ -66,7 +66,7 @@ impl Spread {
         chains.iter().map(|chain| total(chain, |x| f(self.deviation(x)))).sum::<f64>() / self.count
     }
 
-    pub fn sd(&self) -> Known<f64> {
+    pub fn sd(&self) -> OrReason<f64> {
         if self.count < 2.0 {
             return Err(TOO_FEW.into());
         }
@@ -76,7 +76,7 @@ impl Spread {
 }
 
 /// Pearson's correlation between each pair of `variables` of the same chains, over the pooled draws.
-pub fn correlations(variables: &[Vec<&[f64]>]) -> Vec<Vec<Known<f64>>> {
+pub fn correlations(variables: &[Vec<&[f64]>]) -> Vec<Vec<OrReason<f64>>> {
     // A block of every variable stays in the cache while all its pairs are multiplied.
     const BLOCK: usize = 256;
     let spreads: Vec<Spread> = variables.iter().map(|chains| Spread::of(chains)).collect();
@@ -94,7 +94,7 @@ pub fn correlations(variables: &[Vec<&[f64]>]) -> Vec<Vec<Known<f64>>> {
             }
         }
     }
-    let usable: Vec<Known<()>> = variables.iter().map(|chains| require(chains, 2)).collect();
+    let usable: Vec<OrReason<()>> = variables.iter().map(|chains| require(chains, 2)).collect();
     let correlation = |a: usize, b: usize| {
         usable[a].clone().and(usable[b].clone())?;
         Ok((products[a.max(b)][a.min(b)] / (products[a][a] * products[b][b]).sqrt()).clamp(-1.0, 1.0))

@@ -3,19 +3,19 @@
 use super::convergence::{self, mcse_quantile};
 use super::moments::Spread;
 use super::ranks::Ranking;
-use crate::error::Known;
+use crate::error::OrReason;
 
 /// What a report says of one variable's draws.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Summary {
     pub mean: f64,
-    pub sd: Known<f64>,
-    pub rhat: Known<f64>,
-    pub ess_bulk: Known<f64>,
-    pub ess_tail: Known<f64>,
-    pub mcse_mean: Known<f64>,
-    pub mcse_sd: Known<f64>,
-    pub mcse_median: Known<f64>,
+    pub sd: OrReason<f64>,
+    pub rhat: OrReason<f64>,
+    pub ess_bulk: OrReason<f64>,
+    pub ess_tail: OrReason<f64>,
+    pub mcse_mean: OrReason<f64>,
+    pub mcse_sd: OrReason<f64>,
+    pub mcse_median: OrReason<f64>,
     /// The draws of all chains, in ascending order.
     pub sorted: Vec<f64>,
 }

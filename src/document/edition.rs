@@ -7,7 +7,7 @@ use super::drawn::Provenance;
 use super::github_math;
 use super::settings::Settings;
 use super::slug::slug;
-use super::tree::{Block, Heading, Image, Inline, Link, Target, each_inline, each_line, plain_with};
+use super::tree::{Block, Destination, Heading, Image, Inline, Link, each_inline, each_line, plain_with};
 
 /// The output folder for the author's files, which keep their paths within the project under it.
 pub(super) const OWN_FILES: &str = "_files/";
@@ -185,7 +185,7 @@ impl Walk<'_> {
                         counters.number(counters.figures)
                     };
                     // An author may show a drawn figure again by its file's path, as a link may lead to it.
-                    if let Target::File(path) = &image.link.target
+                    if let Destination::File(path) = &image.link.target
                         && let Some(&provenance) = self.generated.figures.get(path.as_str())
                     {
                         image.provenance = provenance.clone();
@@ -258,8 +258,8 @@ impl Walk<'_> {
             _ => return,
         };
         let is_kept = match &mut link.target {
-            Target::Web(_) => true,
-            Target::Heading(id) => {
+            Destination::Web(_) => true,
+            Destination::Heading(id) => {
                 let found = aliases.iter().find_map(|aliases| aliases.get(id));
                 let is_numbered = self.contents.iter().any(|heading| heading.id == *id);
                 if let Some(found) = found.filter(|_| !is_numbered) {
@@ -268,19 +268,19 @@ impl Walk<'_> {
                 is_numbered || found.is_some()
             }
             // The results hold every answer.
-            Target::File(path) if self.generated.paths.contains(path) => self.audience == Audience::Solutions,
-            Target::File(path) => {
+            Destination::File(path) if self.generated.paths.contains(path) => self.audience == Audience::Solutions,
+            Destination::File(path) => {
                 match self.chapter_ids.get(&project_path(path)) {
-                    Some(id) => link.target = Target::Heading(id.clone()),
+                    Some(id) => link.target = Destination::Heading(id.clone()),
                     None => locate(link),
                 }
                 // Such a link means a chapter, even one left out, and never the template with its solutions.
-                !matches!(&link.target, Target::File(path) if is_template(path))
+                !matches!(&link.target, Destination::File(path) if is_template(path))
             }
         };
         if !is_kept {
             *inline = Inline::Group(std::mem::take(text));
-        } else if matches!(link.target, Target::File(_)) {
+        } else if matches!(link.target, Destination::File(_)) {
             self.downloads.push(link.clone());
         }
     }
@@ -305,7 +305,7 @@ fn is_template(output_path: &str) -> bool {
 
 /// Turns an author's path into the path of the file's copy.
 fn locate(link: &mut Link) {
-    if let Target::File(path) = &mut link.target {
+    if let Destination::File(path) = &mut link.target {
         *path = format!("{OWN_FILES}{}", project_path(path));
     }
 }

@@ -3,7 +3,7 @@
 use super::content::Document;
 use super::drawn::Provenance;
 use super::edition::{Audience, Edition, OWN_FILES};
-use super::tree::Target;
+use super::tree::Destination;
 use crate::error::{Error, Result, all};
 use crate::files::{Files, Inputs, image_type};
 
@@ -22,7 +22,7 @@ impl Edition {
         let images = self.images.iter().filter(|image| matches!(image.provenance, Provenance::Author));
         let images = images.map(|image| (&image.link, true));
         let files = images.chain(self.downloads.iter().map(|link| (link, false))).filter_map(|(link, is_image)| {
-            let Target::File(path) = &link.target else { return None };
+            let Destination::File(path) = &link.target else { return None };
             let bytes = own_file(path.strip_prefix(OWN_FILES)?, is_image, inputs);
             Some(bytes.map(|bytes| (path.clone(), bytes)).map_err(|error| link.origin.blame(error)))
         });

@@ -100,14 +100,14 @@ pub struct Image {
 
 #[derive(Clone, Debug)]
 pub struct Link {
-    pub target: Target,
+    pub target: Destination,
     pub origin: Origin,
 }
 
 impl Link {
     pub fn to_heading(id: &str) -> Self {
         Self {
-            target: Target::Heading(id.to_owned()),
+            target: Destination::Heading(id.to_owned()),
             origin: Origin { template: Source::new("", ""), text: String::new(), start: None },
         }
     }
@@ -117,16 +117,16 @@ impl Link {
         const IN_URL: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'\\').add(b'|').add(b'`');
         const IN_PATH: &AsciiSet = &IN_URL.add(b'%').add(b'#').add(b'?').add(b'(').add(b')').add(b'&').add(b'$');
         match &self.target {
-            Target::Web(url) => utf8_percent_encode(url, IN_URL).to_string(),
-            Target::Heading(id) => format!("#{id}"),
-            Target::File(path) => utf8_percent_encode(path, IN_PATH).to_string(),
+            Destination::Web(url) => utf8_percent_encode(url, IN_URL).to_string(),
+            Destination::Heading(id) => format!("#{id}"),
+            Destination::File(path) => utf8_percent_encode(path, IN_PATH).to_string(),
         }
     }
 }
 
 /// Where a link leads.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Target {
+pub enum Destination {
     Web(String),
     /// A heading's id.
     Heading(String),

@@ -12,7 +12,7 @@ pub struct Estimate {
 
 impl Estimate {
     /// A value whose only error is rounding.
-    pub fn sharp(value: f64) -> Self {
+    pub fn up_to_rounding(value: f64) -> Self {
         Self { value, error: ROUNDING * value.abs() }
     }
 

@@ -13,5 +13,5 @@ mod target;
 mod test_model;
 
 pub use estimate::Estimate;
-pub use kernel::{BurnInCurve, Kernel, LongRun, Precision, SETTLED};
-pub use target::{Marginal, Target};
+pub use kernel::{BURN_IN_DISTANCE, BurnInCurve, Kernel, LongRun, Precision};
+pub use target::{Marginal, TargetLaw};

@@ -7,7 +7,7 @@ use base64::engine::general_purpose::STANDARD;
 
 use super::mathml::{is_long, pieces};
 use super::sheet::{Sheet, is_table_note, rigid_columns};
-use crate::document::tree::{Alignment, Block, Formula, Image, Inline, Link, Style, Table, Target, labelled};
+use crate::document::tree::{Alignment, Block, Destination, Formula, Image, Inline, Link, Style, Table, labelled};
 use crate::document::{Audience, Paper};
 
 static FONT_FACES: LazyLock<String> = LazyLock::new(|| {
@@ -199,7 +199,7 @@ impl Writer<'_> {
     }
 
     fn link(&self, link: &Link) -> String {
-        if let Target::File(path) = &link.target
+        if let Destination::File(path) = &link.target
             && let Some(bytes) = self.sheet.downloads.get(path)
         {
             let name = escape(path.rsplit('/').next().unwrap_or(path));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use crate::document::tree::{Block, Image, Inline, Style, Table, Target, each_inline, each_line, plain};
+use crate::document::tree::{Block, Destination, Image, Inline, Style, Table, each_inline, each_line, plain};
 use crate::document::{Audience, Document, Edition, Provenance, not_an_image};
 use crate::error::{Error, Result, all};
 use crate::files::{Files, Inputs, image_type};
@@ -36,7 +36,7 @@ impl Sheet {
         });
         let pictures = all(pictures.collect::<Vec<_>>())?;
         let downloads = edition.downloads.iter().filter_map(|link| match &link.target {
-            Target::File(path) => Some((path.clone(), own.get(path).or_else(|| built.get(path))?.clone())),
+            Destination::File(path) => Some((path.clone(), own.get(path).or_else(|| built.get(path))?.clone())),
             _ => None,
         });
         let downloads = downloads.collect();
@@ -69,7 +69,7 @@ impl Sheet {
 
 fn picture(image: &Image, own: &Files, built: &Files) -> Result<Picture> {
     let name = &image.link.origin.text;
-    let Target::File(path) = &image.link.target else {
+    let Destination::File(path) = &image.link.target else {
         let error = Error::new(format!("a handout holds its own images, so it cannot show `{name}`"));
         return Err(error.hint("save the image under `templates/` and give its path"));
     };

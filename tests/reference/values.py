@@ -21,7 +21,7 @@ LogDensity = Callable[[Array], Array]
 Proposal = Callable[[Array], Any]
 
 # The total-variation distance that ends a burn-in.
-SETTLED = 0.01
+BURN_IN_DISTANCE = 0.01
 
 
 @dataclass
@@ -92,7 +92,7 @@ class GridChain:
 
     def burn_in(self, start: NDArray[Any]) -> int:
         law, steps = start / start.sum(), 0
-        while np.abs(law - self.law).sum() / 2 > SETTLED:
+        while np.abs(law - self.law).sum() / 2 > BURN_IN_DISTANCE:
             law, steps = law @ self.matrix, steps + 1
         return steps
 

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use mhreport::analysis::Analysis;
-use mhreport::analysis::results::{CaseResults, Uncertainty};
+use mhreport::internals::analysis::Analysis;
+use mhreport::internals::analysis::results::{CaseResults, Uncertainty};
 use serde_json::Value;
 
 use crate::support::{

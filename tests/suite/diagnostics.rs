@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use mhreport::diagnostics::{
     Summary, autocorrelation, correlations, mcse_mean, mcse_quantile, quantile, rhat, summarise,
 };
-use mhreport::error::Known;
+use mhreport::error::OrReason;
 
 type Row = BTreeMap<String, String>;
 
@@ -29,7 +29,7 @@ fn slices(chains: &[Vec<f64>]) -> Vec<&[f64]> {
     chains.iter().map(Vec::as_slice).collect()
 }
 
-fn estimates(summary: Summary) -> [Known<f64>; 6] {
+fn estimates(summary: Summary) -> [OrReason<f64>; 6] {
     [summary.rhat, summary.ess_bulk, summary.ess_tail, summary.mcse_mean, summary.mcse_sd, summary.mcse_median]
 }
 

@@ -2,11 +2,11 @@
 
 use std::io::Cursor;
 
-use mhreport::analysis::Analysis;
-use mhreport::case::Case;
 use mhreport::error::Result;
-use mhreport::figure::{self, Figure};
 use mhreport::files::Inputs;
+use mhreport::internals::analysis::Analysis;
+use mhreport::internals::case::Case;
+use mhreport::internals::figure::{self, Figure};
 use serde_json::{Value, json};
 
 use crate::support::{repository, snapshot};

@@ -1,9 +1,9 @@
 //! The manual's pages on cases and formulas: their examples build, and they leave nothing out.
 
 use mhreport::build::{Options, build};
-use mhreport::case::keys;
-use mhreport::distribution::FAMILIES;
 use mhreport::files::{Files, Inputs};
+use mhreport::internals::case::keys;
+use mhreport::internals::distribution::FAMILIES;
 
 use crate::support::repository;
 
@@ -47,7 +47,7 @@ fn every_key_has_a_row() {
 fn every_function_distribution_and_parameter_has_a_row() {
     let page = page("docs/formulas.md");
     let row = |name: &str| page.lines().find(|line| line.starts_with("| `") && line.contains(&format!("`{name}(")));
-    for name in mhreport::formula::callable_names() {
+    for name in mhreport::internals::formula::callable_names() {
         assert!(row(name).is_some(), "{name}");
     }
     for (entry, parameter) in FAMILIES.iter().flat_map(|entry| entry.parameters.iter().map(move |each| (entry, each))) {

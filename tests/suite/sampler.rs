@@ -1,9 +1,9 @@
 //! The Metropolis-Hastings step: scripted single steps, edges, streams, and the chapters' long runs.
 
-use mhreport::case::Case;
-use mhreport::math::{exp, ln};
-use mhreport::model::{Decision, Model, PerVariable, StepSize};
-use mhreport::sampler::Chain;
+use mhreport::internals::case::Case;
+use mhreport::internals::math::{exp, ln};
+use mhreport::internals::model::{Decision, Model, PerVariable, StepSize};
+use mhreport::internals::sampler::Chain;
 
 use crate::support::{assert_mean, case_text, read_case, repository, steps_of};
 

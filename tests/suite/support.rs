@@ -5,9 +5,9 @@ use std::path::Path;
 use std::process::Command;
 
 use mhreport::build::{Options, build};
-use mhreport::document::Audience;
 use mhreport::files::{Files, Inputs};
 use mhreport::handout::Handout;
+use mhreport::internals::document::Audience;
 use tempfile::TempDir;
 
 /// Writes a file, and the folders above it.
@@ -77,9 +77,9 @@ pub fn built_project() -> TempDir {
 }
 
 /// The case `test` with this text, beside `data.csv`.
-pub fn read_case(text: &str, data: &str) -> mhreport::error::Result<mhreport::case::Case> {
+pub fn read_case(text: &str, data: &str) -> mhreport::error::Result<mhreport::internals::case::Case> {
     let files = [("cases/test.toml", text), ("cases/data.csv", data)].map(|(path, text)| (path.into(), text.into()));
-    mhreport::case::Case::read(&Inputs { files: files.into() }, "test")
+    mhreport::internals::case::Case::read(&Inputs { files: files.into() }, "test")
 }
 
 /// A case's text from the lines of its target and of its one run, `walk`.
@@ -89,9 +89,9 @@ pub fn case_text(target: &str, run: &str) -> String {
 }
 
 /// The first chain of a run: for each step, the state, the reported quantities and the share of updates accepted.
-pub fn steps_of(case: &mhreport::case::Case, run: &str) -> mhreport::error::Result<Vec<Vec<f64>>> {
+pub fn steps_of(case: &mhreport::internals::case::Case, run: &str) -> mhreport::error::Result<Vec<Vec<f64>>> {
     let run = &case.runs[case.run_position(run)?];
-    let mut chain = mhreport::sampler::Chain::new(&run.model, 0, case.stream(run, 0))?;
+    let mut chain = mhreport::internals::sampler::Chain::new(&run.model, 0, case.stream(run, 0))?;
     let step = |_| {
         let accepted = chain.step()? as f64 / run.model.moves.len() as f64;
         Ok(chain.position.state().to_vec().into_iter().chain(chain.derived()).chain([accepted]).collect())
@@ -116,7 +116,8 @@ pub fn assert_mean(steps: &[Vec<f64>], quantity: impl Fn(&[f64]) -> f64, expecte
 /// Asserts that two sets of files are equal, and explains any difference.
 #[track_caller]
 pub fn assert_same_files(expected: &Files, found: &Files) {
-    let changes: Vec<String> = mhreport::diff::compare(expected, found).iter().map(ToString::to_string).collect();
+    let changes: Vec<String> =
+        mhreport::internals::diff::compare(expected, found).iter().map(ToString::to_string).collect();
     assert!(changes.is_empty(), "{}", changes.join("\n"));
 }
 

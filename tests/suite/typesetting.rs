@@ -1,8 +1,8 @@
 //! Formulas as TeX: how they read, and that every output can set them.
 
-use mhreport::document::Body;
 use mhreport::error::Source;
-use mhreport::formula::Formula;
+use mhreport::internals::document::Body;
+use mhreport::internals::formula::Formula;
 
 /// The TeX for a formula, once the document's parser has accepted it.
 fn tex(text: &str) -> String {

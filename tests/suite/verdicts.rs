@@ -1,7 +1,7 @@
 //! Each verdict, and the sentence that goes with it.
 
-use mhreport::analysis::Analysis;
-use mhreport::case::Verdict::{self, NotConverged, OnTarget, Unchecked, WrongLaw};
+use mhreport::internals::analysis::Analysis;
+use mhreport::internals::case::Verdict::{self, NotConverged, OnTarget, Unchecked, WrongLaw};
 
 use crate::exact::{BELL, LINE, POSITIVE, Sketch, in_plane, on_integers, read, sampler};
 

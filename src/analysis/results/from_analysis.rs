@@ -11,7 +11,7 @@ use crate::analysis::run::{Quantity, RunAnalysis};
 use crate::analysis::sweep::{Best, SweepAnalysis};
 use crate::case::Case;
 use crate::diagnostics::quantile;
-use crate::error::Known;
+use crate::error::OrReason;
 use crate::exact::{Estimate, Marginal};
 use crate::formula::{Compiler, Definition, Shape};
 use crate::model::PerVariable;
@@ -97,7 +97,7 @@ fn settings(RunAnalysis { run, burn_in, .. }: &RunAnalysis) -> RunSettings {
     }
 }
 
-fn draws(Quantity { integer, summary, ks, .. }: &Quantity, standard_error: Known<f64>) -> DrawResults {
+fn draws(Quantity { integer, summary, ks, .. }: &Quantity, standard_error: OrReason<f64>) -> DrawResults {
     let spread = Some(quantile(&summary.sorted, 0.75) - quantile(&summary.sorted, 0.25));
     let at = |probability: f64| location(Ok(quantile(&summary.sorted, probability)), spread);
     DrawResults {
@@ -121,7 +121,7 @@ fn draws(Quantity { integer, summary, ks, .. }: &Quantity, standard_error: Known
 
 fn correlations(analysis: &RunAnalysis) -> IndexMap<String, IndexMap<String, Reading>> {
     let names = || analysis.quantities.iter().map(|quantity| quantity.name.clone());
-    let with_later = |(position, row): (usize, &Vec<Known<f64>>)| -> IndexMap<String, Reading> {
+    let with_later = |(position, row): (usize, &Vec<OrReason<f64>>)| -> IndexMap<String, Reading> {
         names().zip(row).skip(position + 1).map(|(name, correlation)| (name, number(correlation.clone()))).collect()
     };
     names().zip(analysis.correlations.iter().enumerate().map(with_later)).filter(|(_, row)| !row.is_empty()).collect()
@@ -130,8 +130,10 @@ fn correlations(analysis: &RunAnalysis) -> IndexMap<String, IndexMap<String, Rea
 fn target(analysis: &RunAnalysis) -> TargetResults {
     let variables = analysis.variables();
     // Every marginal has the normaliser of the whole target.
-    let log_normaliser =
-        variables[0].target.clone().map(|law| Estimate::sharp(law.log_normaliser).widened(law.error + LEAST_LOG_ERROR));
+    let log_normaliser = variables[0]
+        .target
+        .clone()
+        .map(|law| Estimate::up_to_rounding(law.log_normaliser).widened(law.error + LEAST_LOG_ERROR));
     TargetResults {
         variables: variables.iter().map(|variable| (variable.name.clone(), law(variable.target.as_deref()))).collect(),
         correlation: analysis.target.correlation.clone().map(exact).unwrap_or_default(),
@@ -199,12 +201,12 @@ fn finite(value: f64) -> Option<f64> {
     value.is_finite().then_some(value)
 }
 
-fn number(value: Known<f64>) -> Reading {
+fn number(value: OrReason<f64>) -> Reading {
     location(value, None)
 }
 
 /// `spread` is the scale on which a location matters: one that dwarfs it gets more digits.
-fn location(value: Known<f64>, spread: Option<f64>) -> Reading {
+fn location(value: OrReason<f64>, spread: Option<f64>) -> Reading {
     let round = |value: f64| {
         let extra = spread.filter(|&spread| spread > 0.0).map_or(0, |spread| magnitude(value) - magnitude(spread) - 1);
         rounded(value, DIGITS + extra.clamp(0, MOST_EXTRA_DIGITS))
@@ -213,11 +215,11 @@ fn location(value: Known<f64>, spread: Option<f64>) -> Reading {
     Reading { value: Some(value), ..Reading::default() }
 }
 
-fn exact(estimate: Known<Estimate>) -> Reading {
+fn exact(estimate: OrReason<Estimate>) -> Reading {
     exact_location(estimate, None)
 }
 
-fn exact_location(estimate: Known<Estimate>, spread: Option<f64>) -> Reading {
+fn exact_location(estimate: OrReason<Estimate>, spread: Option<f64>) -> Reading {
     let error = estimate.as_ref().ok().map(|estimate| Uncertainty::Numerical(rounded(estimate.error, ROUGH_DIGITS)));
     // A value smaller than its error, such as a symmetric law's mean, is rounding noise.
     let value = estimate.map(|Estimate { value, error }| if value.abs() < error { 0.0 } else { value });

@@ -3,12 +3,12 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::error::Known;
+use crate::error::OrReason;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Reading {
     /// A finite number or a reason. It is `None` where neither is given, as for an answer in the student edition.
-    pub value: Option<Known<f64>>,
+    pub value: Option<OrReason<f64>>,
     pub error: Option<Uncertainty>,
     pub kind: ReadingKind,
     pub caveat: Option<Caveat>,

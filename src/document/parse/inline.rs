@@ -7,7 +7,7 @@ use super::Reader;
 use super::scan::MARK;
 use crate::document::drawn::{DrawnFigure, Provenance};
 use crate::document::escape::single_spaced;
-use crate::document::tree::{Formula, Image, Inline, Link, Style, Target, plain};
+use crate::document::tree::{Destination, Formula, Image, Inline, Link, Style, plain};
 use crate::error::Error;
 use crate::files::composed;
 
@@ -89,7 +89,7 @@ impl Reader<'_> {
     /// A drawn figure's image, and its caption run together with the author's `note`.
     fn captioned(&self, figure: &DrawnFigure, note: &str) -> [Inline; 2] {
         let [alt, caption] = [&figure.alt, &figure.caption].map(|text| String::from_iter(single_spaced(text)));
-        let link = Link { target: Target::File(figure.path.clone()), origin: self.origin(&figure.path) };
+        let link = Link { target: Destination::File(figure.path.clone()), origin: self.origin(&figure.path) };
         let image = Inline::Image(Image { link, alt, provenance: figure.provenance.clone() });
         [image, Inline::Text(caption + note)]
     }
@@ -115,15 +115,15 @@ impl Reader<'_> {
         let scheme =
             address.split_once(':').map(|(scheme, _)| scheme.to_lowercase()).filter(|s| !s.contains(['/', '#']));
         let target = match (scheme.as_deref(), address.split_once('#')) {
-            (Some("http" | "https" | "ftp" | "mailto" | "tel"), _) => Target::Web(address.clone()),
+            (Some("http" | "https" | "ftp" | "mailto" | "tel"), _) => Destination::Web(address.clone()),
             (Some(scheme), _) => {
                 let error = Error::new(format!("a report cannot link to a `{scheme}:` address"));
                 self.faults.push(origin.blame(error.hint("give a web address, or a path from `templates/`")));
-                Target::Heading(String::new())
+                Destination::Heading(String::new())
             }
-            (None, Some(("", fragment))) => Target::Heading(decoded(fragment)),
-            (None, Some((path, _))) => Target::File(decoded(path)),
-            (None, None) => Target::File(decoded(&address)),
+            (None, Some(("", fragment))) => Destination::Heading(decoded(fragment)),
+            (None, Some((path, _))) => Destination::File(decoded(path)),
+            (None, None) => Destination::File(decoded(&address)),
         };
         Link { target, origin }
     }

@@ -16,7 +16,7 @@ use std::sync::OnceLock;
 use nalgebra::{DMatrix, DVector};
 
 use super::linear::{self, NO_FLOW, ScaledLu};
-use crate::error::Known;
+use crate::error::OrReason;
 use crate::exact::Estimate;
 use crate::math::{self, LogTails};
 
@@ -107,11 +107,11 @@ struct Centred {
 }
 
 impl Operator {
-    fn centred(&self, observable: Observable) -> Known<Centred> {
+    fn centred(&self, observable: Observable) -> OrReason<Centred> {
         self.centre(if observable == Observable::Value { &self.values } else { &self.scores })
     }
 
-    fn centre(&self, raw: &[f64]) -> Known<Centred> {
+    fn centre(&self, raw: &[f64]) -> OrReason<Centred> {
         let ratio = DVector::from_column_slice(&self.ratio);
         let law = linear::product(&self.mass, &ratio);
         let total: f64 = law.iter().sum();
@@ -170,14 +170,14 @@ impl Operator {
     }
 
     /// 1 + 2 Σ ρ(k) on these nodes, with no regard to the tails beyond them.
-    pub fn truncated_time(&self, observable: Observable) -> Known<f64> {
+    pub fn truncated_time(&self, observable: Observable) -> OrReason<f64> {
         self.centred(observable)?;
         let times = self.cache.truncated.get_or_init(|| self.times_within(0..=self.values.len() - 1));
         times[observable as usize].ok_or_else(|| TOO_LONG.into())
     }
 
     /// 1 + 2 Σ ρ(k) for each observable, with the error that the tails beyond the nodes may add.
-    pub fn times(&self) -> [Known<Estimate>; 2] {
+    pub fn times(&self) -> [OrReason<Estimate>; 2] {
         let last = self.values.len() - 1;
         let shortened = |side: usize| {
             [SHORT_CUT, LONG_CUT].map(|share| match self.cut(side, share) {
@@ -192,8 +192,12 @@ impl Operator {
     }
 
     /// Continues the rise of a time over each tail, given its values with that tail cut short at two places.
-    fn extrapolated(&self, observable: Observable, sides: impl Iterator<Item = [Option<f64>; 2]>) -> Known<Estimate> {
-        let mut time = Estimate::sharp(self.truncated_time(observable)?.max(0.0));
+    fn extrapolated(
+        &self,
+        observable: Observable,
+        sides: impl Iterator<Item = [Option<f64>; 2]>,
+    ) -> OrReason<Estimate> {
+        let mut time = Estimate::up_to_rounding(self.truncated_time(observable)?.max(0.0));
         let whole = time.value;
         // The last stretch of tail is cut short, which shrinks its rise even when the sum diverges.
         let diverging_ratio =
@@ -233,7 +237,7 @@ impl Operator {
     }
 
     /// The bulk effective sample size to expect from one chain of `length` states.
-    pub fn effective_size(&self, length: usize) -> Known<f64> {
+    pub fn effective_size(&self, length: usize) -> OrReason<f64> {
         Ok(1.0 / self.variance_share(length)(&self.centred(Observable::Score)?).ok_or(TOO_LONG)?)
     }
 
@@ -251,7 +255,7 @@ impl Operator {
     }
 
     /// The variable's autocorrelations at lags 0 to `lags`.
-    pub fn autocorrelations(&self, lags: usize) -> Known<Vec<f64>> {
+    pub fn autocorrelations(&self, lags: usize) -> OrReason<Vec<f64>> {
         let Centred { mut values, covariance, .. } = self.centred(Observable::Value)?;
         let mass = ScaledLu::new(self.mass.clone(), None);
         let mut correlations = vec![1.0];

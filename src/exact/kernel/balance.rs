@@ -4,7 +4,7 @@
 //! meets it by construction, so the test matters only for other rules.
 
 use super::evaluator::Evaluator;
-use crate::error::{Known, Result};
+use crate::error::{OrReason, Result};
 use crate::math::{self, Stream};
 use crate::model::{Flows, Model, Rule};
 use crate::sampler::Chain;
@@ -52,7 +52,7 @@ pub fn imbalance(flows: &Flows, log_p_x: f64, log_p_y: f64, magnitude: f64) -> f
 
 /// Whether the moves between neighbours among `points` are in detailed balance. Being worked in logs,
 /// this sees a fault in flows that are too slight for any integral to register.
-pub fn holds_between(evaluator: &mut Evaluator, points: &[f64]) -> Known<bool> {
+pub fn holds_between(evaluator: &mut Evaluator, points: &[f64]) -> OrReason<bool> {
     for pair in points.windows(2) {
         let log_p_x = evaluator.set_state(pair[0])?;
         if log_p_x.is_finite()

@@ -6,7 +6,7 @@
 
 use super::evaluator::Evaluator;
 use super::markov::{self, TransitionMatrix};
-use crate::error::Known;
+use crate::error::OrReason;
 use crate::exact::Estimate;
 use crate::math;
 use crate::model::Univariate;
@@ -14,7 +14,7 @@ use crate::model::Univariate;
 // Each value below is an allowance with no derivation, unless its comment gives one.
 
 /// The total-variation distance at which a chain counts as having forgotten its start.
-pub const SETTLED: f64 = 0.01;
+pub const BURN_IN_DISTANCE: f64 = 0.01;
 /// The curve ends below this distance, or after this many steps.
 const CLOSE_ENOUGH: f64 = 1e-3;
 pub const MOST_STEPS: f64 = 1e9;
@@ -35,8 +35,8 @@ const QUANTILES: usize = 2_000;
 pub struct BurnInCurve {
     /// Steps from the start, and the distance then from the worst of the run's starts.
     pub points: Vec<(f64, f64)>,
-    /// The first step at which the distance is at most [`SETTLED`].
-    pub steps: Known<Estimate>,
+    /// The first step at which the distance is at most [`BURN_IN_DISTANCE`].
+    pub steps: OrReason<Estimate>,
 }
 
 impl BurnInCurve {
@@ -64,7 +64,7 @@ impl BurnInCurve {
     }
 
     /// When the curve falls to `distance`, between whole steps.
-    pub(super) fn time_to(&self, distance: f64) -> Known<f64> {
+    pub(super) fn time_to(&self, distance: f64) -> OrReason<f64> {
         match self.points.iter().position(|point| point.1 <= distance) {
             None => Err("the chain does not forget its start within a billion steps".into()),
             Some(0) => Ok(0.0),
@@ -75,9 +75,9 @@ impl BurnInCurve {
         }
     }
 
-    /// Sets the steps, given how far off the time of the fall to [`SETTLED`] may be.
+    /// Sets the steps, given how far off the time of the fall to [`BURN_IN_DISTANCE`] may be.
     pub(super) fn settle_within(&mut self, error: f64) {
-        self.steps = self.time_to(SETTLED).and_then(|time| {
+        self.steps = self.time_to(BURN_IN_DISTANCE).and_then(|time| {
             let value = time.ceil();
             let error = (value - (time - error).ceil().max(value.min(1.0))).max((time + error).ceil() - value);
             if error <= (WORST_SHARE * value).max(1.0) {
@@ -90,7 +90,7 @@ impl BurnInCurve {
 }
 
 /// Points that stand for a start, with their probabilities.
-pub fn start_points(evaluator: &mut Evaluator, start: usize) -> Known<Vec<(f64, f64)>> {
+pub fn start_points(evaluator: &mut Evaluator, start: usize) -> OrReason<Vec<(f64, f64)>> {
     let mut points = match evaluator.start(start).map_err(|error| error.summary())? {
         Univariate::Choice(points) => points,
         spread => (0..QUANTILES).map(|index| (spread.quantile((index as f64 + 0.5) / QUANTILES as f64), 1.0)).collect(),

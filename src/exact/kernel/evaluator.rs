@@ -2,7 +2,7 @@
 //!
 //! `set_state` fixes x. The proposal and the flows to any number of candidates y are then read from there.
 
-use crate::error::Known;
+use crate::error::OrReason;
 use crate::exact::target::Interpolant;
 use crate::model::{Flows, Model, Position, Univariate};
 
@@ -48,20 +48,20 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Puts the state at `x`, and gives the target's log density there.
-    pub fn set_state(&mut self, x: f64) -> Known<f64> {
+    pub fn set_state(&mut self, x: f64) -> OrReason<f64> {
         let log_density = self.state_log_density(x);
         self.position.set_state(&[x], log_density);
         self.model.moves[0].prepare(&mut self.position);
         if log_density < f64::INFINITY { Ok(log_density) } else { Err(self.cannot_evaluate(x)) }
     }
 
-    pub fn proposal(&self) -> Known<Univariate> {
+    pub fn proposal(&self) -> OrReason<Univariate> {
         self.model.moves[0].proposal(&self.model.target, &self.position).map_err(|_| self.cannot_evaluate(self.state()))
     }
 
     /// The target's log density at `to` and the flows to it from the state, unless that density is zero.
     #[inline]
-    pub fn flows_to(&mut self, to: f64) -> Known<Option<(f64, Flows)>> {
+    pub fn flows_to(&mut self, to: f64) -> OrReason<Option<(f64, Flows)>> {
         match self.log_density(to) {
             f64::NEG_INFINITY => Ok(None),
             log_density => Ok(Some((log_density, self.flows_given(to, log_density)?))),
@@ -70,7 +70,7 @@ impl<'a> Evaluator<'a> {
 
     /// The flows from the state to a candidate of known log density.
     #[inline]
-    pub fn flows_given(&mut self, to: f64, log_density: f64) -> Known<Flows> {
+    pub fn flows_given(&mut self, to: f64, log_density: f64) -> OrReason<Flows> {
         self.position.set_candidate(&[to]);
         match self.model.moves[0].flows(&self.model.target, &mut self.position, log_density) {
             Ok(flows) if log_density.is_finite() => Ok(flows),
@@ -79,7 +79,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Whether a move from the state to `to` can be proposed and accepted.
-    pub fn can_move_to(&mut self, to: f64) -> Known<bool> {
+    pub fn can_move_to(&mut self, to: f64) -> OrReason<bool> {
         Ok(self.flows_to(to)?.is_some_and(|(_, flows)| flows.forward.log_density() > f64::NEG_INFINITY))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::exact::target::{Marginal, Target};
+use crate::exact::target::{Marginal, TargetLaw};
 use crate::exact::test_model::model;
 use crate::model::Model;
 
@@ -10,6 +10,6 @@ use crate::model::Model;
 pub fn on_standard_normal(proposal: &str, rule: &str) -> (Model, Arc<Marginal>) {
     let run = format!("proposal = '{proposal}', acceptance = '{rule}', start = 0.5");
     let model = model("density = 'exp(-x^2 / 2)', support = { x = [-inf, inf] }", &run);
-    let law = Target::new(&[&model]).unwrap().marginals.unwrap().remove(0);
+    let law = TargetLaw::new(&[&model]).unwrap().marginals.unwrap().remove(0);
     (model, law)
 }

@@ -11,14 +11,14 @@ use nalgebra::{DMatrix, DVector};
 
 use super::autocorrelation::{CachedTimes, Operator};
 use super::balance::imbalance;
-use super::burn_in::{self, BurnInCurve, SETTLED};
+use super::burn_in::{self, BURN_IN_DISTANCE, BurnInCurve};
 use super::evaluator::Evaluator;
 use super::long_run::LongRun;
 use super::markov::TransitionMatrix;
 use super::mixing::Mixing;
 use super::outcome::{Outcome, Solution};
 use super::reach;
-use crate::error::Known;
+use crate::error::OrReason;
 use crate::exact::Estimate;
 use crate::exact::target::{Marginal, Tail};
 use crate::math::exp;
@@ -74,7 +74,7 @@ fn too_many_states() -> String {
 }
 
 impl FiniteChain {
-    fn new(model: &Model, first: f64, last: f64) -> Known<Self> {
+    fn new(model: &Model, first: f64, last: f64) -> OrReason<Self> {
         if last - first >= MOST_STATES {
             return Err(too_many_states());
         }
@@ -168,10 +168,11 @@ impl FiniteChain {
         period
     }
 
-    pub fn burn_in(&self, model: &Model) -> Known<BurnInCurve> {
+    pub fn burn_in(&self, model: &Model) -> OrReason<BurnInCurve> {
         let mut evaluator = Evaluator::new(model, None);
-        let starts: Vec<_> =
-            (0..model.starts.len()).map(|start| burn_in::start_points(&mut evaluator, start)).collect::<Known<_>>()?;
+        let starts: Vec<_> = (0..model.starts.len())
+            .map(|start| burn_in::start_points(&mut evaluator, start))
+            .collect::<OrReason<_>>()?;
         let ends = (self.states[0], self.states[self.states.len() - 1]);
         let (first, last) =
             starts.iter().flatten().fold(ends, |(first, last), point| (first.min(point.0), last.max(point.0)));
@@ -188,13 +189,15 @@ impl FiniteChain {
         let starts = starts.iter().map(|points| on_states(&mut points.iter().copied())).collect();
         let law = on_states(&mut self.states.iter().copied().zip(self.law.iter().copied()));
         let mut curve = BurnInCurve::follow(wider.transitions, starts, &law);
-        if let Ok(time) = curve.time_to(SETTLED) {
-            curve.settle_within(curve.time_to(SETTLED - 2.0 * self.left_out).map_or(f64::INFINITY, |late| late - time));
+        if let Ok(time) = curve.time_to(BURN_IN_DISTANCE) {
+            curve.settle_within(
+                curve.time_to(BURN_IN_DISTANCE - 2.0 * self.left_out).map_or(f64::INFINITY, |late| late - time),
+            );
         }
         Ok(curve)
     }
 
-    fn marginal(&self) -> Known<Marginal> {
+    fn marginal(&self) -> OrReason<Marginal> {
         let (first, last) = (self.states[0], self.states[self.states.len() - 1]);
         let mut masses = vec![0.0; (last - first) as usize + 1];
         self.states.iter().zip(&self.law).for_each(|(state, &mass)| masses[(state - first) as usize] = mass);
@@ -227,7 +230,7 @@ impl FiniteChain {
     }
 }
 
-pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Outcome<FiniteChain>> {
+pub fn solve(model: &Model, target: &Arc<Marginal>) -> OrReason<Outcome<FiniteChain>> {
     let (low, high) = (model.target.coordinates[0].low, model.target.coordinates[0].high);
     let window = |(mass, most): (f64, f64)| {
         let (first, last) = (target.quantile(mass), target.quantile(1.0 - mass));
@@ -278,9 +281,9 @@ pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Outcome<FiniteChain
     let left_out = target.cdf(first - 1.0) + target.split(last).1 + chain.mean(&chain.leaving) + target.error;
     let law = if chain.is_balanced { Arc::clone(target) } else { Arc::new(chain.marginal()?) };
     let distance = if chain.is_balanced {
-        Estimate::sharp(0.0)
+        Estimate::up_to_rounding(0.0)
     } else {
-        Estimate::sharp(law.total_variation(target)).widened(left_out + DISTANCE_ROUNDING)
+        Estimate::up_to_rounding(law.total_variation(target)).widened(left_out + DISTANCE_ROUNDING)
     };
     let long_run = match LongRun::unbalanced(model, 0) {
         // A rotation, for one, keeps the target in place without detailed balance.
@@ -291,7 +294,7 @@ pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Outcome<FiniteChain
     let operator = chain.operator(&law, [target.cdf(first - 1.0), target.split(last).1].map(|beyond| beyond > 0.0));
     Ok(Outcome::Solved(Box::new(Solution {
         long_run,
-        acceptance_rate: Estimate::sharp(chain.mean(&chain.accepted)).widened(left_out),
+        acceptance_rate: Estimate::up_to_rounding(chain.mean(&chain.accepted)).widened(left_out),
         tv_to_target: distance,
         mixing: Mixing::measure(&law, &operator, None, TIME_ALLOWANCE * left_out),
         law,
@@ -304,7 +307,7 @@ pub fn solve(model: &Model, target: &Arc<Marginal>) -> Known<Outcome<FiniteChain
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::exact::target::Target;
+    use crate::exact::target::TargetLaw;
     use crate::exact::test_model::model;
 
     #[test]
@@ -313,7 +316,7 @@ mod tests {
             "density = '3^x', support = { x = [0, 1] }, integer = ['x']",
             "proposal = 'binomial(1, 0.5)', start = 0",
         );
-        let target = Target::new(&[&model]).unwrap().marginals.unwrap().remove(0);
+        let target = TargetLaw::new(&[&model]).unwrap().marginals.unwrap().remove(0);
         let Ok(Outcome::Solved(solution)) = solve(&model, &target) else { panic!("the chain has two states") };
         // Only a move from 1 to 0 is ever refused, so the rate is 1 - 3/4 × 1/2 × 2/3.
         assert!((solution.acceptance_rate.value - 0.75).abs() < 1e-14);

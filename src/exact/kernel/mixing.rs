@@ -4,7 +4,7 @@
 //! add, and an allowance from the solver. A value whose error is too large is withheld.
 
 use super::autocorrelation::{Observable, Operator};
-use crate::error::Known;
+use crate::error::OrReason;
 use crate::exact::Estimate;
 use crate::exact::target::Marginal;
 
@@ -18,9 +18,9 @@ const TIME_ROUNDING: f64 = 1e-9;
 const MOST_VARIANCE_LEFT_OUT: f64 = 0.01;
 
 pub struct Mixing {
-    pub iat_bulk: Known<Estimate>,
-    pub iat: Known<Estimate>,
-    pub autocorrelation_1: Known<Estimate>,
+    pub iat_bulk: OrReason<Estimate>,
+    pub iat: OrReason<Estimate>,
+    pub autocorrelation_1: OrReason<Estimate>,
 }
 
 impl Mixing {
@@ -48,7 +48,7 @@ impl Mixing {
             let value = first(fine)?;
             // The nodes leave out the far tails, and with them a share of the variance.
             let left_out = (1.0 - fine.variance() / (sd.value * sd.value)).abs();
-            let estimate = Estimate::sharp(value)
+            let estimate = Estimate::up_to_rounding(value)
                 .against(cruder.map_or(Ok(value), first)?)
                 .widened((left_out + relative_allowance) * (1.0 - value));
             if left_out < MOST_VARIANCE_LEFT_OUT {

@@ -26,7 +26,7 @@ mod outcome;
 mod reach;
 mod solve;
 
-pub use burn_in::{BurnInCurve, SETTLED};
+pub use burn_in::{BURN_IN_DISTANCE, BurnInCurve};
 pub use continuous::Precision;
 pub use long_run::LongRun;
 pub use solve::Kernel;

@@ -5,7 +5,7 @@
 //! are read from log densities, in which a move that is merely unlikely never looks impossible.
 
 use super::evaluator::Evaluator;
-use crate::error::Known;
+use crate::error::OrReason;
 
 // Each value below is an allowance with no derivation, unless its comment gives one.
 
@@ -38,7 +38,7 @@ pub fn missing_path(count: usize, root: usize, is_linked: impl Fn(usize, usize) 
 
 /// Whether no move from `x` can ever be accepted. Only the proposal's own support proves that: no
 /// candidate may be able to propose the move back.
-pub fn is_dead_end(evaluator: &mut Evaluator, x: f64) -> Known<bool> {
+pub fn is_dead_end(evaluator: &mut Evaluator, x: f64) -> OrReason<bool> {
     evaluator.set_state(x)?;
     let proposal = evaluator.proposal()?;
     let tails = TAIL_PROBABILITIES.into_iter().flat_map(|share| [share, 1.0 - share]);

@@ -10,9 +10,9 @@ use super::integer::{self, FiniteChain};
 use super::long_run::LongRun;
 use super::outcome::Outcome;
 use super::reach;
-use crate::error::Known;
+use crate::error::OrReason;
 use crate::exact::Estimate;
-use crate::exact::target::{Marginal, Target};
+use crate::exact::target::{Marginal, TargetLaw};
 use crate::math;
 use crate::model::{Model, Univariate};
 
@@ -27,23 +27,23 @@ enum Discretisation {
 #[derive(Clone, Debug)]
 pub struct Kernel {
     pub long_run: LongRun,
-    pub acceptance_rate: Known<Estimate>,
+    pub acceptance_rate: OrReason<Estimate>,
     /// The long-run law of a chain in one variable.
-    pub law: Known<Arc<Marginal>>,
-    pub tv_to_target: Known<Estimate>,
+    pub law: OrReason<Arc<Marginal>>,
+    pub tv_to_target: OrReason<Estimate>,
     /// The integrated autocorrelation time of the normal score.
-    pub iat_bulk: Known<Estimate>,
+    pub iat_bulk: OrReason<Estimate>,
     /// The same of the variable itself, which sets the standard error of its mean.
-    pub iat: Known<Estimate>,
+    pub iat: OrReason<Estimate>,
     /// The variable's autocorrelation at lag 1.
-    pub autocorrelation_1: Known<Estimate>,
+    pub autocorrelation_1: OrReason<Estimate>,
     /// A chain on whole numbers may return to a state only at multiples of this many steps. Otherwise it is 1.
     pub period: usize,
-    solved: Known<(Operator, Discretisation)>,
+    solved: OrReason<(Operator, Discretisation)>,
 }
 
 impl Kernel {
-    pub fn new(model: &Model, target: &Target, precision: Precision) -> Self {
+    pub fn new(model: &Model, target: &TargetLaw, precision: Precision) -> Self {
         let kernel = match target.marginals.as_deref() {
             Ok([marginal]) if marginal.is_integer() => {
                 integer::solve(model, marginal).map(|outcome| Self::from_outcome(outcome, Discretisation::States))
@@ -88,35 +88,35 @@ impl Kernel {
         }
     }
 
-    fn operator(&self) -> Known<&Operator> {
+    fn operator(&self) -> OrReason<&Operator> {
         self.solved.as_ref().map(|solved| &solved.0).map_err(String::clone)
     }
 
     /// The variable's autocorrelations at lags 0 to `lags`.
-    pub fn autocorrelations(&self, lags: usize) -> Known<Vec<f64>> {
+    pub fn autocorrelations(&self, lags: usize) -> OrReason<Vec<f64>> {
         self.autocorrelation_1.clone()?;
         self.operator()?.autocorrelations(lags)
     }
 
     /// The bulk effective sample size to expect from one chain of `length` states in its long-run law.
-    pub fn effective_size(&self, length: usize) -> Known<f64> {
+    pub fn effective_size(&self, length: usize) -> OrReason<f64> {
         // Estimates of the size stop at this bound too, since a chain that alternates has no other.
         Ok(self.operator()?.effective_size(length)?.min(length as f64 * math::log10(length as f64).max(1.0)))
     }
 
     /// The same for the empirical CDF, which can be far less: a chain that jumps from x to near -x has a
     /// good mean long before it has a good shape.
-    pub fn cdf_effective_size(&self, length: usize) -> Known<f64> {
+    pub fn cdf_effective_size(&self, length: usize) -> OrReason<f64> {
         Ok(self.operator()?.cdf_effective_size(length))
     }
 
     /// The steps that the chain needs to cross all of its law but the far tails.
-    pub fn crossing_time(&self) -> Known<f64> {
+    pub fn crossing_time(&self) -> OrReason<f64> {
         Ok(self.operator()?.crossing_time())
     }
 
     /// The distance from the long-run law after each number of steps from the starts of `model`.
-    pub fn burn_in(&self, model: &Model) -> Known<BurnInCurve> {
+    pub fn burn_in(&self, model: &Model) -> OrReason<BurnInCurve> {
         let law = self.law.clone()?;
         if self.period > 1 {
             return Err(format!("the chain has period {}, so it never forgets its start", self.period));

@@ -8,7 +8,7 @@ use super::adaptive::PiecewiseDensity;
 use super::integrand::Failure;
 use super::panel::Panel;
 use super::tail::{NoIntegral, Tail};
-use crate::error::Known;
+use crate::error::OrReason;
 use crate::exact::Estimate;
 use crate::math::{self, LogTails, ln};
 
@@ -50,8 +50,8 @@ pub struct Marginal {
     pub log_normaliser: f64,
     /// How far off any probability may be.
     pub error: f64,
-    pub mean: Known<Estimate>,
-    pub sd: Known<Estimate>,
+    pub mean: OrReason<Estimate>,
+    pub sd: OrReason<Estimate>,
 }
 
 fn no_moment(order: i32, cause: NoIntegral) -> String {
@@ -118,7 +118,11 @@ impl Marginal {
         let spread = shift.clone().and_then(|shift| marginal.moment(2, centre + scale * shift.value, scale));
         marginal.sd = spread.map(|variance| {
             let value = scale * variance.value.sqrt();
-            Estimate::sharp(value).widened(if value > 0.0 { value * variance.error / variance.value } else { 0.0 })
+            Estimate::up_to_rounding(value).widened(if value > 0.0 {
+                value * variance.error / variance.value
+            } else {
+                0.0
+            })
         });
         marginal.mean = shift.map(|shift| Estimate {
             value: centre + scale * shift.value,
@@ -128,7 +132,7 @@ impl Marginal {
     }
 
     /// E[((x - centre) / scale)^order].
-    fn moment(&self, order: i32, centre: f64, scale: f64) -> Known<Estimate> {
+    fn moment(&self, order: i32, centre: f64, scale: f64) -> OrReason<Estimate> {
         let power = |x: f64| (0..order).fold(1.0, |product, _| product * (x - centre) / scale);
         let tails = self.tails.map(|tail| tail.moment(order, centre, scale));
         if tails.contains(&Err(NoIntegral::Infinite)) {

@@ -9,7 +9,7 @@
 //! 5. `marginal` adds up the masses into a normalised law, with its CDF, quantiles and moments.
 //!
 //! `lattice` takes the place of step 3 for whole numbers, and `line` chooses between the two. `plane` nests one such
-//! integral in another for two variables. `solve` is the way in: it builds the [`Target`], with an `interpolant` that
+//! integral in another for two variables. `solve` is the way in: it builds the [`TargetLaw`], with an `interpolant` that
 //! stands in for a costly log p when the kernel is solved.
 
 mod adaptive;
@@ -27,5 +27,5 @@ mod solve;
 mod tail;
 
 pub use marginal::Marginal;
-pub use solve::Target;
+pub use solve::TargetLaw;
 pub(super) use {integrand::Effort, interpolant::Interpolant, panel::Panel, tail::Tail};

@@ -9,7 +9,7 @@ use super::chebyshev::{self, Series};
 use super::integrand::{COSTLY, Effort, Failure, PlacedFailure};
 use super::marginal::Marginal;
 use super::{anchors, line};
-use crate::error::Known;
+use crate::error::OrReason;
 use crate::exact::Estimate;
 use crate::math;
 use crate::model::{Model, Position};
@@ -57,7 +57,7 @@ const BUDGET: usize = 4_000;
 
 pub struct JointLaw {
     pub marginals: [Marginal; 2],
-    pub correlation: Known<Estimate>,
+    pub correlation: OrReason<Estimate>,
 }
 
 /// The result of one order of integration.
@@ -88,7 +88,7 @@ pub fn integrate(model: &Model, starts: &[Vec<f64>]) -> Result<JointLaw, PlacedF
     Ok(JointLaw { marginals, correlation })
 }
 
-fn correlation([first, second]: &[NestedIntegral; 2]) -> Known<Estimate> {
+fn correlation([first, second]: &[NestedIntegral; 2]) -> OrReason<Estimate> {
     let (a, b) = (first.marginal.sd.clone()?, second.marginal.sd.clone()?);
     match (first.covariance, second.covariance) {
         (Some(one), Some(other)) if a.value * b.value > 0.0 => {

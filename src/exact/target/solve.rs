@@ -7,7 +7,7 @@ use super::interpolant::Interpolant;
 use super::marginal::Marginal;
 use super::plane::{self, JointLaw};
 use super::{anchors, line};
-use crate::error::{Error, Known, Result};
+use crate::error::{Error, OrReason, Result};
 use crate::exact::Estimate;
 use crate::math;
 use crate::model::Model;
@@ -33,16 +33,16 @@ const MISS_IN_PLANE: (f64, f64) = (1e-3, 1e8);
 
 /// The normalised target, as far as quadrature can find it.
 #[derive(Clone, Debug)]
-pub struct Target {
+pub struct TargetLaw {
     /// One for each coordinate.
-    pub marginals: Known<Vec<Arc<Marginal>>>,
+    pub marginals: OrReason<Vec<Arc<Marginal>>>,
     /// Between two variables.
-    pub correlation: Option<Known<Estimate>>,
+    pub correlation: Option<OrReason<Estimate>>,
     /// For a costly density in one continuous variable.
     pub(in crate::exact) interpolant: Option<Arc<Interpolant>>,
 }
 
-impl Target {
+impl TargetLaw {
     /// The target that `models` share. It is an error if it is undefined somewhere or has no integral.
     pub fn new(models: &[&Model]) -> Result<Self> {
         let model = models[0];

@@ -5,8 +5,8 @@ use super::subject::Subject;
 use super::{alt_text, listed};
 use crate::analysis::RunAnalysis;
 use crate::diagnostics;
-use crate::error::{Error, Known, Result};
-use crate::exact::{BurnInCurve, Estimate, SETTLED};
+use crate::error::{Error, OrReason, Result};
+use crate::exact::{BURN_IN_DISTANCE, BurnInCurve, Estimate};
 use crate::figure::Figure;
 use crate::figure::data::{extent, order_statistic, padded, total};
 use crate::figure::model::{Axis, Grid, Mark, Panel, Point, Scale, Symbol};
@@ -27,7 +27,7 @@ fn suited_lags(subjects: &[Subject]) -> usize {
 
 /// From lag 0, of the draws and of the kernel.
 struct Correlations {
-    seen: Known<Vec<f64>>,
+    seen: OrReason<Vec<f64>>,
     exact: Option<Vec<f64>>,
 }
 
@@ -135,7 +135,7 @@ pub fn burn_in(selection: &Selection) -> Result<Figure> {
             let name =
                 if title.is_empty() { format!("close enough after {}", steps_text(steps)) } else { String::new() };
             // Where the curve skips steps, it is all but at the level on this one.
-            let at = curve.points.iter().find(|point| point.0 == steps.value).map_or(SETTLED, |point| point.1);
+            let at = curve.points.iter().find(|point| point.0 == steps.value).map_or(BURN_IN_DISTANCE, |point| point.1);
             layers
                 .push(Mark::Dots(vec![[steps.value, at.max(LEAST_DISTANCE)]], Symbol::Diamond, pen.colour).named(name));
         }
@@ -143,7 +143,7 @@ pub fn burn_in(selection: &Selection) -> Result<Figure> {
     let y = Axis::new("distance from the long-run law", Scale::Log, [LEAST_DISTANCE, 1.2]);
     let finding = |run: &&RunAnalysis| {
         let finding = match run.burn_in_curve.as_ref().map(|curve| &curve.steps) {
-            Ok(Ok(steps)) => format!("the distance is at most {SETTLED} after {}", steps_text(*steps)),
+            Ok(Ok(steps)) => format!("the distance is at most {BURN_IN_DISTANCE} after {}", steps_text(*steps)),
             Ok(Err(reason)) => reason.clone(),
             Err(reason) => format!("there is no curve: {reason}"),
         };
@@ -155,7 +155,7 @@ pub fn burn_in(selection: &Selection) -> Result<Figure> {
     );
     let mut caption = format!("{opening}.");
     if curves.iter().any(|(_, curve)| curve.steps.as_ref().is_ok_and(|steps| steps.value <= first)) {
-        caption += &format!(" A diamond marks the first step at which it is at most {SETTLED}.");
+        caption += &format!(" A diamond marks the first step at which it is at most {BURN_IN_DISTANCE}.");
     }
     if curves.iter().any(|(run, _)| run.run.model.starts.len() > 1) {
         caption += " Of several starts, the furthest counts.";
@@ -165,7 +165,10 @@ pub fn burn_in(selection: &Selection) -> Result<Figure> {
     if curves.is_empty() {
         note = missing[0].burn_in_curve.as_ref().err().map(|reason| format!("no curve: {reason}"));
     } else {
-        layers.insert(0, Mark::Level(SETTLED, Pen::GUIDE).named(format!("distance {}", number(SETTLED))));
+        layers.insert(
+            0,
+            Mark::Level(BURN_IN_DISTANCE, Pen::GUIDE).named(format!("distance {}", number(BURN_IN_DISTANCE))),
+        );
         if !missing.is_empty() {
             caption +=
                 &format!(" There is no curve for {}.", listed(missing.iter().map(|run| selection.run_title(run))));

@@ -2,7 +2,9 @@
 
 use super::math;
 use super::syntax::{array, sequence, string};
-use crate::document::tree::{Alignment, Block, Formula, Image, Inline, Origin, Style, Table, Target, labelled, plain};
+use crate::document::tree::{
+    Alignment, Block, Destination, Formula, Image, Inline, Origin, Style, Table, labelled, plain,
+};
 use crate::document::{Audience, Paper};
 use crate::error::{Faults, Result};
 use crate::handout::mathml::is_long;
@@ -133,7 +135,7 @@ impl Writer<'_> {
             Inline::Link(link, inner) => {
                 let (text, address) = (self.inlines(inner), string(&link.address()));
                 match &link.target {
-                    Target::Heading(id) => format!("reference(label({}),{text})", string(id)),
+                    Destination::Heading(id) => format!("reference(label({}),{text})", string(id)),
                     _ => format!("reference({},{text})", self.traced(&link.origin, &address)),
                 }
             }

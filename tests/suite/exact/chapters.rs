@@ -2,8 +2,8 @@
 
 use std::f64::consts::PI;
 
-use mhreport::analysis::{Analysis, RunAnalysis};
-use mhreport::math::{exp, ln};
+use mhreport::internals::analysis::{Analysis, RunAnalysis};
+use mhreport::internals::math::{exp, ln};
 
 use super::{assert_covers, assert_near, assert_withheld, read};
 

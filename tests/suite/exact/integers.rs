@@ -4,8 +4,8 @@ use std::assert_matches;
 
 use std::f64::consts::PI;
 
-use mhreport::exact::LongRun;
-use mhreport::math::{exp, ln};
+use mhreport::internals::exact::LongRun;
+use mhreport::internals::math::{exp, ln};
 
 use super::{LINE, POSITIVE, UNIT, assert_covers, assert_withheld, on_integers};
 

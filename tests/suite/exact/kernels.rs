@@ -4,8 +4,8 @@ use std::assert_matches;
 
 use std::f64::consts::{E, PI};
 
-use mhreport::exact::LongRun;
-use mhreport::math::{self, Stream};
+use mhreport::internals::exact::LongRun;
+use mhreport::internals::math::{self, Stream};
 
 use super::{BELL, LINE, POSITIVE, UNIT, assert_covers, assert_near, assert_withheld, sampler, walk_acceptance};
 

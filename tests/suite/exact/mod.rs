@@ -8,11 +8,11 @@ mod random;
 mod targets;
 mod wrong_samplers;
 
-use mhreport::analysis::Analysis;
-use mhreport::case::Case;
-use mhreport::error::{Known, Result};
-use mhreport::exact::{BurnInCurve, Estimate, Kernel, Precision, Target};
+use mhreport::error::{OrReason, Result};
 use mhreport::files::Inputs;
+use mhreport::internals::analysis::Analysis;
+use mhreport::internals::case::Case;
+use mhreport::internals::exact::{BurnInCurve, Estimate, Kernel, Precision, TargetLaw};
 
 pub const LINE: &str = "[-inf, inf]";
 pub const POSITIVE: &str = "[0, inf]";
@@ -90,15 +90,15 @@ impl Sketch {
         read("trial", &format!("[constants]\n{constants}[target]\n{target}[[run]]\n{run}\n"))
     }
 
-    pub fn target(&self) -> Result<Target> {
-        Target::new(&[&self.case().runs[0].model])
+    pub fn target(&self) -> Result<TargetLaw> {
+        TargetLaw::new(&[&self.case().runs[0].model])
     }
 
     pub fn kernel(&self) -> Kernel {
         Kernel::new(&self.case().runs[0].model, &self.target().unwrap(), Precision::Checked)
     }
 
-    pub fn burn_in(&self) -> Known<BurnInCurve> {
+    pub fn burn_in(&self) -> OrReason<BurnInCurve> {
         self.kernel().burn_in(&self.case().runs[0].model)
     }
 
@@ -109,25 +109,25 @@ impl Sketch {
 
 /// The estimate covers the truth, and its error is at most `widest`.
 #[track_caller]
-pub fn assert_covers(estimate: &Known<Estimate>, truth: f64, widest: f64) {
+pub fn assert_covers(estimate: &OrReason<Estimate>, truth: f64, widest: f64) {
     assert_near(estimate, truth, 1e-14 * truth.abs(), widest);
 }
 
 /// The same, for a truth that is itself known only within `slack`.
 #[track_caller]
-pub fn assert_near(estimate: &Known<Estimate>, truth: f64, slack: f64, widest: f64) {
+pub fn assert_near(estimate: &OrReason<Estimate>, truth: f64, slack: f64, widest: f64) {
     let Estimate { value, error } = estimate.clone().unwrap();
     assert!((value - truth).abs() <= error + slack, "{value} ± {error:e} misses {truth}");
     assert!(error <= widest, "the error of {value} is {error:e}, over {widest:e}");
 }
 
 #[track_caller]
-pub fn assert_withheld<T: std::fmt::Debug>(value: &Known<T>, words: &str) {
+pub fn assert_withheld<T: std::fmt::Debug>(value: &OrReason<T>, words: &str) {
     let reason = value.as_ref().unwrap_err();
     assert!(reason.contains(words), "{reason}");
 }
 
 /// The acceptance rate of a normal walk on a normal target, with the step in the target's sds.
 pub fn walk_acceptance(step: f64) -> f64 {
-    std::f64::consts::FRAC_2_PI * mhreport::math::atan(2.0 / step)
+    std::f64::consts::FRAC_2_PI * mhreport::internals::math::atan(2.0 / step)
 }

@@ -1,6 +1,6 @@
 //! Quadrature of targets in two variables.
 
-use mhreport::math::{self, Stream, exp};
+use mhreport::internals::math::{self, Stream, exp};
 
 use super::{LINE, POSITIVE, Sketch, UNIT, assert_covers, assert_near, assert_withheld, in_plane};
 

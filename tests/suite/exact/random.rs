@@ -1,7 +1,7 @@
 //! Seeded random mixtures and samplers, right and wrong, against long simulations.
 
 use mhreport::diagnostics::ks_distance;
-use mhreport::math::{Stream, exp, ln};
+use mhreport::internals::math::{Stream, exp, ln};
 
 use super::{LINE, POSITIVE, Sketch, sampler};
 

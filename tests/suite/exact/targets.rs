@@ -2,7 +2,7 @@
 
 use std::f64::consts::{E, PI};
 
-use mhreport::math::{exp, ln};
+use mhreport::internals::math::{exp, ln};
 
 use super::{LINE, POSITIVE, Sketch, UNIT, assert_covers, assert_withheld, sampler};
 

@@ -4,7 +4,7 @@ use std::assert_matches;
 
 use std::f64::consts::E;
 
-use mhreport::exact::LongRun;
+use mhreport::internals::exact::LongRun;
 
 use super::{BELL, LINE, POSITIVE, UNIT, assert_covers, assert_withheld, sampler, walk_acceptance};
 

@@ -4,7 +4,7 @@
 //! between all pairs of cells are tried, and `reach` searches the graph that they make.
 
 use super::mesh::{Mesh, MeshCell};
-use crate::error::Known;
+use crate::error::OrReason;
 use crate::exact::kernel::evaluator::Evaluator;
 use crate::exact::kernel::reach;
 use crate::math;
@@ -21,7 +21,7 @@ const NUDGE_ULPS: f64 = 4.0;
 const PROPOSAL_PROBABILITIES: [f64; 7] = [1e-9, 0.1, 0.3, 0.5, 0.7, 0.9, 1.0 - 1e-9];
 
 /// Two points of the support such that the chain can never go from the first to the second.
-pub fn find(evaluator: &mut Evaluator, mesh: &Mesh, median: f64) -> Known<Option<(f64, f64)>> {
+pub fn find(evaluator: &mut Evaluator, mesh: &Mesh, median: f64) -> OrReason<Option<(f64, f64)>> {
     // Each cell is tried just inside its ends, so that a very short step still joins neighbours.
     let mut points: Vec<[f64; 2]> = Vec::new();
     // The mesh leaves out stretches of negligible mass, but a chain can still pass through them.
@@ -41,7 +41,7 @@ pub fn find(evaluator: &mut Evaluator, mesh: &Mesh, median: f64) -> Known<Option
             .collect();
         points.extend(inside.first().zip(inside.last()).map(|(&low, &high)| [low, high]));
     }
-    let mut can_move = |from: f64, to: f64| -> Known<bool> {
+    let mut can_move = |from: f64, to: f64| -> OrReason<bool> {
         evaluator.set_state(from)?;
         evaluator.can_move_to(to)
     };

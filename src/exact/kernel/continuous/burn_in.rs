@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use super::mesh::Mesh;
 use super::node_chain;
-use crate::error::Known;
-use crate::exact::kernel::burn_in::{self, BurnInCurve, MOST_STEPS, SETTLED};
+use crate::error::OrReason;
+use crate::exact::kernel::burn_in::{self, BURN_IN_DISTANCE, BurnInCurve, MOST_STEPS};
 use crate::exact::kernel::evaluator::Evaluator;
 use crate::exact::kernel::markov;
 use crate::exact::target::{Interpolant, Marginal};
@@ -52,15 +52,15 @@ pub struct Meshes {
 
 impl Meshes {
     /// The curve on the fine mesh, with an error from the coarse one. `law` is the chain's long-run law.
-    pub fn burn_in(&self, model: &Model, law: &Marginal, crossing_time: f64) -> Known<BurnInCurve> {
+    pub fn burn_in(&self, model: &Model, law: &Marginal, crossing_time: f64) -> OrReason<BurnInCurve> {
         let evaluator = &mut Evaluator::new(model, self.interpolant.as_deref());
         let starts = 0..evaluator.model.starts.len();
-        let starts: Vec<_> = starts.map(|start| burn_in::start_points(evaluator, start)).collect::<Known<_>>()?;
+        let starts: Vec<_> = starts.map(|start| burn_in::start_points(evaluator, start)).collect::<OrReason<_>>()?;
         let is_slow = crossing_time > SLOW_CROSSING;
         let mut curve = on_mesh(evaluator, &self.fine, law, &starts, is_slow)?;
-        if let Ok(time) = curve.time_to(SETTLED) {
-            let cruder =
-                on_mesh(evaluator, &self.coarse, law, &starts, is_slow).and_then(|curve| curve.time_to(SETTLED));
+        if let Ok(time) = curve.time_to(BURN_IN_DISTANCE) {
+            let cruder = on_mesh(evaluator, &self.coarse, law, &starts, is_slow)
+                .and_then(|curve| curve.time_to(BURN_IN_DISTANCE));
             // On a long way in from a start, the error falls as the square root of the cells' width, not its square.
             let nodes = &self.fine.nodes;
             let (first, last) = (nodes[0], nodes[nodes.len() - 1]);
@@ -82,7 +82,7 @@ fn on_mesh(
     law: &Marginal,
     starts: &[Vec<(f64, f64)>],
     is_slow: bool,
-) -> Known<BurnInCurve> {
+) -> OrReason<BurnInCurve> {
     let places = || starts.iter().flatten().map(|point| point.0);
     let mesh =
         extended(mesh, evaluator, places().fold(f64::INFINITY, f64::min), places().fold(f64::NEG_INFINITY, f64::max));
@@ -127,7 +127,7 @@ fn on_mesh(
     let own_law = chain.stationary(root).filter(|own| markov::total_variation(own, &true_law) < FAITHFUL_DISTANCE);
     let is_faithful = own_law.is_some();
     let curve = BurnInCurve::follow(chain, starts.iter().map(on_states).collect(), &own_law.unwrap_or(true_law));
-    let is_stuck = curve.points.last().is_some_and(|point| point.1 > SETTLED);
+    let is_stuck = curve.points.last().is_some_and(|point| point.1 > BURN_IN_DISTANCE);
     if is_faithful || (is_stuck && is_slow) {
         Ok(curve)
     } else {

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use super::mesh::{Mesh, MeshCell};
 use crate::distribution::Truncated;
-use crate::error::Known;
+use crate::error::OrReason;
 use crate::exact::kernel::evaluator::Evaluator;
 use crate::math::{self, LogTails};
 use crate::model::{Flows, Univariate};
@@ -63,7 +63,7 @@ struct Subinterval<'a> {
 }
 
 impl<'a> Subinterval<'a> {
-    fn new(evaluator: &mut Evaluator, low: f64, high: f64, cell: &'a MeshCell) -> Known<Self> {
+    fn new(evaluator: &mut Evaluator, low: f64, high: f64, cell: &'a MeshCell) -> OrReason<Self> {
         let mut subinterval = Self { low, high, cell, points: [None; 3] };
         for index in 0..GAUSS.len() {
             subinterval.points[index] = evaluator.flows_to(subinterval.place(index))?;
@@ -90,7 +90,7 @@ fn is_open(flows: &Flows) -> [bool; 2] {
 
 /// The candidates at which the flow is not smooth: it bends where the acceptance ratio passes 1, and
 /// jumps where a move or its reverse becomes impossible.
-fn kinks(evaluator: &mut Evaluator, subintervals: &[Subinterval]) -> Known<Vec<f64>> {
+fn kinks(evaluator: &mut Evaluator, subintervals: &[Subinterval]) -> OrReason<Vec<f64>> {
     let mut kinks = Vec::new();
     let mut last: Option<(f64, &Flows)> = None;
     for subinterval in subintervals {
@@ -152,7 +152,7 @@ fn cuts(proposal: &Truncated, state: f64, is_fine: bool) -> Vec<f64> {
 
 /// Visits the candidates within the mesh from the evaluator's state. Gives the error that the same
 /// points make in integrating the proposal itself.
-pub fn visit<'a>(evaluator: &mut Evaluator, mesh: &'a Mesh, mut visitor: impl FnMut(Candidate<'a>)) -> Known<f64> {
+pub fn visit<'a>(evaluator: &mut Evaluator, mesh: &'a Mesh, mut visitor: impl FnMut(Candidate<'a>)) -> OrReason<f64> {
     let Univariate::Family(proposal) = evaluator.proposal()? else { return Err("the proposal has no density".into()) };
     let state = evaluator.state();
     let cuts = cuts(&proposal, state, mesh.cells.len() > FINE_CELLS);

@@ -19,7 +19,7 @@ use nalgebra::DMatrix;
 use super::candidates::{self, Candidate};
 use super::mesh::Mesh;
 use super::reweight::Weight;
-use crate::error::Known;
+use crate::error::OrReason;
 use crate::exact::kernel::balance::imbalance;
 use crate::exact::kernel::evaluator::Evaluator;
 use crate::exact::target::Marginal;
@@ -45,7 +45,7 @@ pub struct GalerkinSystem {
 
 impl GalerkinSystem {
     /// `law` is the weight's own.
-    pub fn assemble(mut evaluator: Evaluator, mesh: Mesh, weight: &Weight, law: &Marginal) -> Known<Self> {
+    pub fn assemble(mut evaluator: Evaluator, mesh: Mesh, weight: &Weight, law: &Marginal) -> OrReason<Self> {
         let size = mesh.nodes.len();
         let (mut stiffness, mut mass) = (DMatrix::zeros(size, size), DMatrix::zeros(size, size));
         let mut accepted = vec![0.0; size];

@@ -4,7 +4,7 @@
 //! arc length. The first coordinate spreads nodes through the bulk and the tails, whatever the law's scale. The second
 //! draws them into a valley between modes, which has little mass but decides how fast the chain mixes.
 
-use crate::error::Known;
+use crate::error::OrReason;
 use crate::exact::target::{Marginal, Panel};
 use crate::math::{self, ln};
 
@@ -142,7 +142,7 @@ impl ArcLength {
     }
 
     /// A mesh of about `cells` cells.
-    pub fn mesh(&self, cells: usize) -> Known<Mesh> {
+    pub fn mesh(&self, cells: usize) -> OrReason<Mesh> {
         let length = |stretch: &[(f64, f64)]| stretch[stretch.len() - 1].1;
         let total: f64 = self.0.iter().map(|stretch| length(stretch)).sum();
         let mut mesh = Mesh::default();

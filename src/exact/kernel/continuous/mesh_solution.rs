@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::galerkin::GalerkinSystem;
 use super::mesh::FEWEST_CELLS;
 use super::trial_law::{NO_LAW, TrialLaw};
-use crate::error::Known;
+use crate::error::OrReason;
 use crate::exact::kernel::autocorrelation::{self, CachedTimes, Observable, Operator};
 use crate::exact::target::Marginal;
 
@@ -35,7 +35,7 @@ pub struct MeshSolution {
 }
 
 impl MeshSolution {
-    pub fn new(trial: &TrialLaw, system: GalerkinSystem, target: &Arc<Marginal>) -> Known<Self> {
+    pub fn new(trial: &TrialLaw, system: GalerkinSystem, target: &Arc<Marginal>) -> OrReason<Self> {
         let keeps_target = Arc::ptr_eq(&trial.law, target);
         let (ratio, law) = if keeps_target {
             (vec![1.0; system.mesh.nodes.len()], Arc::clone(target))

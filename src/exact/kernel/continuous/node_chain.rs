@@ -6,7 +6,7 @@
 
 use super::candidates::{self, Candidate};
 use super::mesh::Mesh;
-use crate::error::Known;
+use crate::error::OrReason;
 use crate::exact::kernel::evaluator::Evaluator;
 use crate::exact::kernel::markov::TransitionMatrix;
 use crate::math::exp;
@@ -22,7 +22,7 @@ const MOST_TAKEN: f64 = 0.999_999_999;
 
 /// Adds the moves from `x` to `row`, each shared between the two nodes around it. Gives the variance
 /// that sharing adds.
-pub fn share_moves(evaluator: &mut Evaluator, mesh: &Mesh, x: f64, row: &mut [f64]) -> Known<f64> {
+pub fn share_moves(evaluator: &mut Evaluator, mesh: &Mesh, x: f64, row: &mut [f64]) -> OrReason<f64> {
     let mut added = 0.0;
     let widest =
         [x.next_down(), x.next_up()].map(|x| mesh.cell_at(x)).iter().fold(0.0, |a, cell| (cell.high - cell.low).max(a));
@@ -39,7 +39,7 @@ pub fn share_moves(evaluator: &mut Evaluator, mesh: &Mesh, x: f64, row: &mut [f6
 
 /// A chain on the nodes, and on `extra` further states, with the true moves' mean and variance.
 /// Unlike Galerkin's matrices it has no negative entry, so it can follow any start.
-pub fn transitions(evaluator: &mut Evaluator, mesh: &Mesh, extra: usize) -> Known<TransitionMatrix> {
+pub fn transitions(evaluator: &mut Evaluator, mesh: &Mesh, extra: usize) -> OrReason<TransitionMatrix> {
     let mut chain = TransitionMatrix::zeros(mesh.nodes.len() + extra);
     for cells in mesh.stretches() {
         let (first, last) = (cells[0].node, cells[cells.len() - 1].node + 1);

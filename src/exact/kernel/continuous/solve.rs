@@ -12,7 +12,7 @@ use super::mesh_solution::{MeshSolution, WORST_AGREEMENT};
 use super::reweight::Weight;
 use super::trial_law::TrialLaw;
 use super::{barrier, wrong_law};
-use crate::error::Known;
+use crate::error::OrReason;
 use crate::exact::Estimate;
 use crate::exact::kernel::balance;
 use crate::exact::kernel::evaluator::Evaluator;
@@ -51,7 +51,7 @@ pub enum Precision {
     /// Refined until the values hold, with error estimates.
     Checked,
     /// One mesh of this many cells and no error estimates, for points on a curve.
-    Sketch(usize),
+    SingleMesh(usize),
 }
 
 pub fn solve(
@@ -59,10 +59,10 @@ pub fn solve(
     target: &Arc<Marginal>,
     interpolant: Option<&Arc<Interpolant>>,
     precision: Precision,
-) -> Known<Outcome<Meshes>> {
+) -> OrReason<Outcome<Meshes>> {
     // A gradient over many data rows, for one, must be worked out afresh for every pair of states.
     let is_affordable = |cells: usize| cells * cells * model.moves[0].flows_cost() < MOST_WORK;
-    let mut cells = if let Precision::Sketch(cells) = precision { cells } else { FIRST_CELLS };
+    let mut cells = if let Precision::SingleMesh(cells) = precision { cells } else { FIRST_CELLS };
     if !is_affordable(cells) {
         return Err("the proposal is too costly to evaluate for every pair of states".into());
     }
@@ -119,7 +119,7 @@ fn conclude(
             .widened(fine.acceptance_error(cruder));
     let keeps_target = Arc::ptr_eq(&fine.law, target);
     let (long_run, law, tv_to_target) = if keeps_target {
-        (LongRun::Target, Arc::clone(target), Estimate::sharp(0.0))
+        (LongRun::Target, Arc::clone(target), Estimate::up_to_rounding(0.0))
     } else {
         let distance = Estimate { value: fine.distance, error: shared_error }.against(cruder.distance);
         (judge_unbalanced(model, distance), Arc::new(wrong_law::with_errors(&fine, cruder, shared_error)), distance)

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::galerkin::GalerkinSystem;
 use super::mesh::ArcLength;
 use super::reweight::Weight;
-use crate::error::Known;
+use crate::error::OrReason;
 use crate::exact::kernel::evaluator::Evaluator;
 use crate::exact::target::{Effort, Marginal, line};
 use crate::math::ln;
@@ -33,12 +33,12 @@ impl<'a> TrialLaw<'a> {
         Self { evaluator, weight, arc_length: ArcLength::new(&law), law }
     }
 
-    pub fn assemble(&self, cells: usize) -> Known<GalerkinSystem> {
+    pub fn assemble(&self, cells: usize) -> OrReason<GalerkinSystem> {
         GalerkinSystem::assemble(self.evaluator.clone(), self.arc_length.mesh(cells)?, &self.weight, &self.law)
     }
 
     /// The law of `weight` times a function on the nodes of `system`.
-    pub fn law_of(&self, weight: &Weight, system: &GalerkinSystem, ratio: Option<&[f64]>) -> Known<Arc<Marginal>> {
+    pub fn law_of(&self, weight: &Weight, system: &GalerkinSystem, ratio: Option<&[f64]>) -> OrReason<Arc<Marginal>> {
         let (model, mut evaluator) = (self.evaluator.model, self.evaluator.clone());
         let mut log_density = |x: f64| {
             weight.apply(x, evaluator.log_density(x))

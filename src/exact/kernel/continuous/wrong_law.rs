@@ -9,7 +9,7 @@ use super::mesh_solution::MeshSolution;
 use super::node_chain;
 use super::reweight::TRUSTED_SCORE;
 use super::trial_law::{NO_LAW, TrialLaw};
-use crate::error::Known;
+use crate::error::OrReason;
 use crate::exact::Estimate;
 use crate::exact::kernel::autocorrelation;
 use crate::exact::target::Marginal;
@@ -40,7 +40,7 @@ const WORST_MOMENT_ERROR: f64 = 0.05;
 
 /// h at each node, and whether it is near enough to 1 for this trial law to be the last. Beyond the trusted nodes it
 /// need only stay below `ceiling`.
-fn density_ratio(trial: &TrialLaw, system: &GalerkinSystem, ceiling: f64) -> Known<(Vec<f64>, bool)> {
+fn density_ratio(trial: &TrialLaw, system: &GalerkinSystem, ceiling: f64) -> OrReason<(Vec<f64>, bool)> {
     let masses = system.node_masses();
     let scores = system.mesh.nodes.iter().map(|&x| trial.law.normal_score(x).abs());
     match autocorrelation::stationary_ratio(&system.stiffness, &masses) {
@@ -71,7 +71,7 @@ pub fn find<'a>(
     mut trial: TrialLaw<'a>,
     mut system: GalerkinSystem,
     cells: usize,
-) -> Known<(TrialLaw<'a>, GalerkinSystem)> {
+) -> OrReason<(TrialLaw<'a>, GalerkinSystem)> {
     let coordinate = &trial.evaluator.model.target.coordinates[0];
     let mut evaluator = trial.evaluator.clone();
     for guesses in 0..MOST_GUESSES {
@@ -95,7 +95,7 @@ pub fn find<'a>(
 }
 
 /// ∫ |h - 1| w: how far the chain's law lies from the trial law w, judging by one solve for their ratio h.
-pub fn distance_from_trial(trial: &TrialLaw, system: &GalerkinSystem) -> Known<f64> {
+pub fn distance_from_trial(trial: &TrialLaw, system: &GalerkinSystem) -> OrReason<f64> {
     let (ratio, _) = density_ratio(trial, system, f64::INFINITY)?;
     Ok(ratio.iter().zip(system.node_masses()).map(|(h, mass)| (h - 1.0).abs() * mass).sum())
 }
@@ -116,7 +116,7 @@ pub fn with_errors(fine: &MeshSolution, cruder: &MeshSolution, shared_error: f64
         let fall = (far - continued) / (near - far);
         continued.max(TAIL_SAFETY * (far - continued) * fall / (1.0 - fall).max(0.0))
     };
-    let refine = |own: &Known<Estimate>, other: &Known<Estimate>, tail_error: &dyn Fn(f64) -> f64| {
+    let refine = |own: &OrReason<Estimate>, other: &OrReason<Estimate>, tail_error: &dyn Fn(f64) -> f64| {
         // Both meshes share one weight, whose own roughness their agreement does not show.
         let shared_error = (shared_error + MOMENT_ALLOWANCE) * width;
         let both = own.as_ref().ok().zip(other.as_ref().ok());
