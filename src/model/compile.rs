@@ -1,7 +1,7 @@
 //! A model, and how its formulas become one program.
 
 use super::context::{Context, End, element_names};
-use super::moves::{Lowered, Move, StepSize, acceptance_scope};
+use super::moves::{Lowered, MetropolisHastings, Move, StepSize, acceptance_scope};
 use super::position::Position;
 use super::spec::{SamplerSpec, TargetSpec};
 use super::start::Start;
@@ -77,6 +77,11 @@ impl Model {
 
     pub fn dimension(&self) -> usize {
         self.target.coordinates.len()
+    }
+
+    /// The whole of a step, if that is one proposal and one decision.
+    pub fn only_update(&self) -> Option<&MetropolisHastings> {
+        if let [only] = &self.moves[..] { only.metropolis_hastings() } else { None }
     }
 
     /// A position that is nowhere yet, with every step size as written.

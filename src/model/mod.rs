@@ -18,6 +18,6 @@ pub use coordinate::Coordinate;
 pub use factor::Univariate;
 #[cfg(feature = "internals")]
 pub use moves::StepSize;
-pub use moves::{Decision, Flows, Move};
+pub use moves::{Decision, Flows, MetropolisHastings, Move};
 pub use position::Position;
 pub use spec::{PerVariable, Rule, SamplerSpec, TargetSpec, VariableSpec};

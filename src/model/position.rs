@@ -76,6 +76,12 @@ impl Position {
         }
     }
 
+    /// The result of a routine that may have nothing left to compute, in which case `slot` holds it already.
+    #[inline(always)]
+    pub(super) fn computed(&mut self, routine: &Routine, slot: Slot) -> f64 {
+        if routine.is_empty() { self.number(slot) } else { self.evaluate(routine) }
+    }
+
     #[inline(always)]
     pub(super) fn number(&self, slot: Slot) -> f64 {
         self.registers[slot.start]

@@ -17,7 +17,7 @@ fn case(target: &str, run: &str) -> Case {
 fn scripted(case: &Case, candidate: &[f64], uniform: f64) -> mhreport::error::Result<Decision> {
     let (run, model) = (&case.runs[0], &case.runs[0].model);
     let mut position = Chain::new(model, 0, case.stream(run, 0))?.position;
-    model.moves[0].decide(&model.target, &mut position, candidate, uniform)
+    model.only_update().unwrap().decide_on(&model.target, &mut position, candidate, uniform)
 }
 
 #[test]

@@ -221,7 +221,7 @@ fn exact(estimate: OrReason<Estimate>) -> Reading {
 
 fn exact_location(estimate: OrReason<Estimate>, spread: Option<f64>) -> Reading {
     let error = estimate.as_ref().ok().map(|estimate| Uncertainty::Numerical(rounded(estimate.error, ROUGH_DIGITS)));
-    // A value smaller than its error, such as a symmetric law's mean, is rounding noise.
+    // A value smaller than its error, such as a symmetric law's mean, cannot be told from zero.
     let value = estimate.map(|Estimate { value, error }| if value.abs() < error { 0.0 } else { value });
     Reading { error, ..location(value, spread) }
 }

@@ -6,7 +6,7 @@
 use super::evaluator::Evaluator;
 use crate::error::{OrReason, Result};
 use crate::math::{self, Stream};
-use crate::model::{Flows, Model, Rule};
+use crate::model::{Flows, Model, Move};
 use crate::sampler::Chain;
 
 // Each value below is an allowance with no derivation, unless its comment gives one.
@@ -68,7 +68,7 @@ pub fn holds_between(evaluator: &mut Evaluator, points: &[f64]) -> OrReason<bool
 
 /// The first update that breaks detailed balance along short chains on a stream of their own.
 pub fn first_unbalanced_update(model: &Model) -> Result<Option<usize>> {
-    if model.moves.iter().all(|update| matches!(update.rule(), Rule::Hastings)) {
+    if model.moves.iter().all(Move::is_always_right) {
         return Ok(None);
     }
     let starts = model.starts.len().min(MOST_STARTS);
@@ -81,7 +81,8 @@ pub fn first_unbalanced_update(model: &Model) -> Result<Option<usize>> {
                 let magnitude =
                     update.coordinates().iter().map(|&index| position.state()[index].abs()).fold(0.0, f64::max);
                 if decision.log_density.is_finite()
-                    && let Ok(flows) = update.flows(&model.target, position, decision.log_density)
+                    && let Some(proposing) = update.metropolis_hastings()
+                    && let Ok(flows) = proposing.flows(&model.target, position, decision.log_density)
                     && flows.forward.log_q.is_finite()
                     && imbalance(&flows, position.log_density(), decision.log_density, magnitude).abs() > CLEAR_GAP
                 {
@@ -106,7 +107,7 @@ mod tests {
         // With a drift of 0.5, log q(0 | 1) - log q(1 | 0) = (0.5² - 1.5²) / 2 = -1.
         for (rule, gap, unbalanced) in [("metropolis", -1.0, Some(0)), ("hastings", 0.0, None)] {
             let (model, _) = on_standard_normal("normal(x + 0.5, sd = 1)", rule);
-            let mut evaluator = Evaluator::new(&model, None);
+            let mut evaluator = Evaluator::new(&model, None).unwrap();
             let log_p_x = evaluator.set_state(0.0).unwrap();
             let (log_p_y, flows) = evaluator.flows_to(1.0).unwrap().unwrap();
             assert!((imbalance(&flows, log_p_x, log_p_y, 0.0) - gap).abs() < 1e-14, "{rule}");

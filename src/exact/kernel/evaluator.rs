@@ -4,18 +4,20 @@
 
 use crate::error::OrReason;
 use crate::exact::target::Interpolant;
-use crate::model::{Flows, Model, Position, Univariate};
+use crate::model::{Flows, MetropolisHastings, Model, Position, Univariate};
 
 #[derive(Clone)]
 pub struct Evaluator<'a> {
     pub model: &'a Model,
+    pub update: &'a MetropolisHastings,
     position: Position,
     interpolant: Option<&'a Interpolant>,
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(model: &'a Model, interpolant: Option<&'a Interpolant>) -> Self {
-        Self { model, position: model.position(), interpolant }
+    pub fn new(model: &'a Model, interpolant: Option<&'a Interpolant>) -> OrReason<Self> {
+        let update = model.only_update().ok_or("long-run values are worked out only for a single proposal")?;
+        Ok(Self { model, update, position: model.position(), interpolant })
     }
 
     fn cannot_evaluate(&self, at: f64) -> String {
@@ -51,12 +53,14 @@ impl<'a> Evaluator<'a> {
     pub fn set_state(&mut self, x: f64) -> OrReason<f64> {
         let log_density = self.state_log_density(x);
         self.position.set_state(&[x], log_density);
-        self.model.moves[0].prepare(&mut self.position);
+        self.update.prepare(&mut self.position);
         if log_density < f64::INFINITY { Ok(log_density) } else { Err(self.cannot_evaluate(x)) }
     }
 
     pub fn proposal(&self) -> OrReason<Univariate> {
-        self.model.moves[0].proposal(&self.model.target, &self.position).map_err(|_| self.cannot_evaluate(self.state()))
+        self.update
+            .univariate_proposal(&self.model.target, &self.position)
+            .map_err(|_| self.cannot_evaluate(self.state()))
     }
 
     /// The target's log density at `to` and the flows to it from the state, unless that density is zero.
@@ -72,7 +76,7 @@ impl<'a> Evaluator<'a> {
     #[inline]
     pub fn flows_given(&mut self, to: f64, log_density: f64) -> OrReason<Flows> {
         self.position.set_candidate(&[to]);
-        match self.model.moves[0].flows(&self.model.target, &mut self.position, log_density) {
+        match self.update.flows(&self.model.target, &mut self.position, log_density) {
             Ok(flows) if log_density.is_finite() => Ok(flows),
             _ => Err(self.cannot_evaluate(to)),
         }

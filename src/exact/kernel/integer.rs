@@ -78,7 +78,7 @@ impl FiniteChain {
         if last - first >= MOST_STATES {
             return Err(too_many_states());
         }
-        let mut evaluator = Evaluator::new(model, None);
+        let mut evaluator = Evaluator::new(model, None)?;
         let near: Vec<f64> =
             (0..=(last - first + 2.0 * MARGIN) as usize).map(|offset| first - MARGIN + offset as f64).collect();
         let logs: Vec<f64> = near.iter().map(|&x| evaluator.log_density(x)).collect();
@@ -169,7 +169,7 @@ impl FiniteChain {
     }
 
     pub fn burn_in(&self, model: &Model) -> OrReason<BurnInCurve> {
-        let mut evaluator = Evaluator::new(model, None);
+        let mut evaluator = Evaluator::new(model, None)?;
         let starts: Vec<_> = (0..model.starts.len())
             .map(|start| burn_in::start_points(&mut evaluator, start))
             .collect::<OrReason<_>>()?;

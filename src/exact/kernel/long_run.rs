@@ -35,8 +35,10 @@ impl LongRun {
             1 => String::new(),
             _ => format!(" for {}", model.target.coordinates[model.moves[update].coordinates()[0]].name),
         };
-        match model.moves[update].rule() {
-            Rule::Metropolis => Self::Wrong(format!(
+        match model.moves[update].metropolis_hastings().map(|update| &update.rule) {
+            // An assumption: it fails for the rare proposal that is asymmetric yet keeps the target, as a drift round a
+            // circle keeps a uniform one.
+            Some(Rule::Metropolis) => Self::Wrong(format!(
                 "the proposal{which} is not symmetric, so the Metropolis rule breaks detailed balance"
             )),
             _ => Self::Unbalanced(format!(

@@ -71,7 +71,7 @@ mod tests {
     #[test]
     fn a_start_that_can_never_be_proposed_again_is_a_dead_end() {
         let (model, _) = on_standard_normal("uniform(-1, 1)", "hastings");
-        let mut evaluator = Evaluator::new(&model, None);
+        let mut evaluator = Evaluator::new(&model, None).unwrap();
         assert_eq!(is_dead_end(&mut evaluator, 2.0), Ok(true));
         assert_eq!(is_dead_end(&mut evaluator, 0.5), Ok(false));
     }

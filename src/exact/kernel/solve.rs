@@ -129,7 +129,7 @@ impl Kernel {
 
     /// A start of `model`, in one variable, from which no move can ever be accepted.
     pub fn dead_start(model: &Model) -> Option<f64> {
-        let mut evaluator = Evaluator::new(model, None);
+        let mut evaluator = Evaluator::new(model, None).ok()?;
         let starts = (0..model.starts.len()).filter(|_| model.dimension() == 1);
         let fixed: Vec<f64> = starts
             .filter_map(|start| match evaluator.start(start) {

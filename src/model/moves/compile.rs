@@ -53,21 +53,24 @@ impl Lowered {
         if let Some(scale) = step_scale {
             forward.iter_mut().chain(&mut *back).try_for_each(|factor| scale_spread(graph, factor, scale))?;
         }
-        let (mut forward_logs, mut back_logs, mut differences) = (Vec::new(), Vec::new(), Vec::new());
-        for (forward, back) in forward.iter().zip(back) {
-            let (there, home) = (log_q(context, forward, End::Candidate)?, log_q(context, back, End::State)?);
-            // A symmetric factor has one node for both ways, and cancels.
-            if there != home {
-                differences.push(context.compiler.graph.binary(Binary::Subtract, home, there));
+        // The Hastings correction, log q(x | y) − log q(y | x), is summed over the factors.
+        let (mut forward_logs, mut back_logs, mut corrections) = (Vec::new(), Vec::new(), Vec::new());
+        for (given_x, given_y) in forward.iter().zip(back) {
+            let log_q_y_given_x = log_q(context, given_x, End::Candidate)?;
+            let log_q_x_given_y = log_q(context, given_y, End::State)?;
+            // A factor that the graph can see to be symmetric has one node for both, and cancels.
+            if log_q_y_given_x != log_q_x_given_y {
+                corrections.push(context.compiler.graph.binary(Binary::Subtract, log_q_x_given_y, log_q_y_given_x));
             }
-            forward_logs.push(there);
-            back_logs.push(home);
+            forward_logs.push(log_q_y_given_x);
+            back_logs.push(log_q_x_given_y);
         }
         let graph = &mut context.compiler.graph;
-        let [log_q, log_q_back, q_ratio] = [&forward_logs, &back_logs, &differences].map(|logs| graph.total(logs));
-        let q_ratio_back = if differences.is_empty() { q_ratio } else { graph.unary(Unary::Negate, q_ratio) };
-        let forward_ratio = ratio(context, rule, End::State, [log_p_x, log_p_y], [log_q, log_q_back], q_ratio)?;
-        let back_ratio = ratio(context, rule, End::Candidate, [log_p_y, log_p_x], [log_q_back, log_q], q_ratio_back)?;
+        let [log_q, log_q_back, correction] = [&forward_logs, &back_logs, &corrections].map(|logs| graph.total(logs));
+        let correction_back = if corrections.is_empty() { correction } else { graph.unary(Unary::Negate, correction) };
+        let forward_ratio = ratio(context, rule, End::State, [log_p_x, log_p_y], [log_q, log_q_back], correction)?;
+        let back_ratio =
+            ratio(context, rule, End::Candidate, [log_p_y, log_p_x], [log_q_back, log_q], correction_back)?;
         Ok(Self {
             proposal: forward.to_vec(),
             step_scale,

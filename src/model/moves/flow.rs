@@ -1,6 +1,6 @@
 //! How readily a move goes from one point to another, which is all that the exact analysis needs to know of it.
 
-/// A move from x to y.
+/// A move from x to y, given that the chain is at x. Times p(x), its density is the probability that flows from x to y.
 #[derive(Clone, Copy, Debug)]
 pub struct Flow {
     /// log q(y | x), the density of proposing it.

@@ -10,7 +10,7 @@ use super::flow::{Flow, Flows};
 use crate::error::{Error, Place, Result};
 use crate::formula::{Routine, Slot};
 use crate::math::{self, Stream};
-use crate::model::factor::{Factor, proposal_fault};
+use crate::model::factor::{Factor, Univariate, proposal_fault};
 use crate::model::position::Position;
 use crate::model::spec::Rule;
 use crate::model::target::Target;
@@ -23,7 +23,7 @@ pub struct MetropolisHastings {
     pub(super) proposal_place: Place,
     /// What multiplies the proposal's spread, if that can be tuned.
     pub(super) step_scale: Option<Slot>,
-    pub(super) rule: Rule,
+    pub rule: Rule,
     pub(super) forward: Direction,
     pub(super) back: Direction,
     /// Computes the proposal's arguments from x.
@@ -45,7 +45,7 @@ pub struct Direction<T = Slot> {
 /// Step 2 under each rule.
 #[derive(Clone, Copy, Debug)]
 pub enum Ratio<T = Slot> {
-    /// The proposal's part is log q(x | y) − log q(y | x), in which a symmetric factor has cancelled.
+    /// With the Hastings correction log q(x | y) − log q(y | x), which `compile.rs` derives from the proposal.
     Hastings {
         log_q_ratio: T,
     },
@@ -57,13 +57,13 @@ pub enum Ratio<T = Slot> {
 }
 
 impl Ratio {
-    /// log r. The sampler and the exact analysis both take it from here.
+    /// log r. The sampler and the exact analysis both take it from here. `value_of` gives a compiled number.
     #[inline(always)]
-    fn log(self, position: &Position, log_p_x: f64, log_p_y: f64) -> f64 {
+    fn log(self, log_p_x: f64, log_p_y: f64, value_of: impl FnOnce(Slot) -> f64) -> f64 {
         match self {
-            Self::Hastings { log_q_ratio } => (log_p_y - log_p_x) + position.number(log_q_ratio),
+            Self::Hastings { log_q_ratio } => (log_p_y - log_p_x) + value_of(log_q_ratio),
             Self::Metropolis => log_p_y - log_p_x,
-            Self::Formula { log_probability } => position.number(log_probability),
+            Self::Formula { log_probability } => value_of(log_probability),
         }
     }
 }
@@ -109,7 +109,7 @@ impl MetropolisHastings {
 
     /// Steps 2 and 3.
     #[inline(always)]
-    pub(super) fn decide(&self, target: &Target, position: &mut Position, uniform: f64) -> Result<Decision> {
+    fn decide(&self, target: &Target, position: &mut Position, uniform: f64) -> Result<Decision> {
         let log_u = math::ln(uniform);
         let log_p_x = position.log_density();
         let log_p_y = self.log_density_at_candidate(target, position)?;
@@ -117,8 +117,7 @@ impl MetropolisHastings {
         let log_ratio = if log_p_y == f64::NEG_INFINITY {
             f64::NEG_INFINITY
         } else {
-            position.compute(&self.ratio_formulas);
-            self.forward.ratio.log(position, log_p_x, log_p_y)
+            self.forward.ratio.log(log_p_x, log_p_y, |slot| position.computed(&self.ratio_formulas, slot))
         };
         if log_ratio.is_nan() {
             return Err(self.ratio_fault(target, position));
@@ -126,16 +125,23 @@ impl MetropolisHastings {
         Ok(Decision { log_density: log_p_y, log_ratio, uniform, accepted: log_u < log_ratio })
     }
 
-    /// The flow from x to y, and the flow back.
+    /// Steps 2 and 3, for a candidate and a uniform number that are given and not drawn.
+    pub fn decide_on(&self, target: &Target, position: &mut Position, y: &[f64], uniform: f64) -> Result<Decision> {
+        self.prepare(position);
+        position.set_candidate(y);
+        self.decide(target, position, uniform)
+    }
+
+    /// The flow from the position's state x to its candidate y, and the flow back. It follows [`Self::prepare`].
     #[inline]
-    pub(super) fn flows(&self, target: &Target, position: &mut Position, log_p_y: f64) -> Result<Flows> {
+    pub fn flows(&self, target: &Target, position: &mut Position, log_p_y: f64) -> Result<Flows> {
         let log_p_x = position.log_density();
         // An acceptance formula reads p(y) from there.
         position.set_number(target.log_density_slot, log_p_y);
         position.compute(&self.flow_formulas);
         let flow = |direction: Direction, log_p_from: f64, log_p_to: f64| Flow {
             log_q: position.number(direction.log_q),
-            log_ratio: direction.ratio.log(position, log_p_from, log_p_to),
+            log_ratio: direction.ratio.log(log_p_from, log_p_to, |slot| position.number(slot)),
         };
         let (forward, back) = (flow(self.forward, log_p_x, log_p_y), flow(self.back, log_p_y, log_p_x));
         if forward.is_defined() && back.is_defined() {
@@ -145,9 +151,31 @@ impl MetropolisHastings {
         }
     }
 
+    /// The count of numbers that [`Self::flows`] handles.
+    pub fn flows_cost(&self) -> usize {
+        self.flow_formulas.cost()
+    }
+
+    /// Computes the proposal's arguments at the position's state.
     #[inline(always)]
-    pub(super) fn prepare(&self, position: &mut Position) {
+    pub fn prepare(&self, position: &mut Position) {
         position.compute(&self.proposal_formulas);
+    }
+
+    /// q(· | x) for a move of one coordinate. It follows [`Self::prepare`].
+    pub fn univariate_proposal(&self, target: &Target, position: &Position) -> Result<Univariate> {
+        self.proposal[0].univariate(target, position)
+    }
+
+    /// The Hastings rule gives detailed balance under any proposal.
+    pub fn is_always_right(&self) -> bool {
+        matches!(self.rule, Rule::Hastings)
+    }
+
+    pub(super) fn scale_step(&self, position: &mut Position, scale: f64) {
+        if let Some(slot) = self.step_scale {
+            position.set_number(slot, scale);
+        }
     }
 
     /// log p(y), which is -∞ outside the support. A candidate that is no value of its variable is an error.

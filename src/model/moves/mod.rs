@@ -1,4 +1,7 @@
 //! The kinds of move. Each has a file that reads like its box in a textbook, and a variant of [`Move`].
+//!
+//! A chain needs nothing of a move but the methods of [`Move`]. A case asks for one through `SamplerSpec`, which
+//! `Model::compile` reads.
 
 mod compile;
 mod flow;
@@ -7,13 +10,10 @@ mod step_size;
 
 pub(super) use compile::{Lowered, acceptance_scope};
 pub use flow::Flows;
-pub use metropolis_hastings::Decision;
-use metropolis_hastings::MetropolisHastings;
+pub use metropolis_hastings::{Decision, MetropolisHastings};
 pub use step_size::StepSize;
 
-use super::factor::Univariate;
 use super::position::Position;
-use super::spec::Rule;
 use super::target::Target;
 use crate::error::Result;
 use crate::math::Stream;
@@ -49,61 +49,21 @@ impl Move {
     /// Multiplies the step size, as it was written, by `scale` for this position. A fixed step size does not change.
     pub fn scale_step(&self, position: &mut Position, scale: f64) {
         match self {
-            Self::MetropolisHastings(update) => {
-                update.step_scale.into_iter().for_each(|slot| position.set_number(slot, scale))
-            }
+            Self::MetropolisHastings(update) => update.scale_step(position, scale),
         }
     }
 
-    /// How it accepts a candidate.
-    pub fn rule(&self) -> &Rule {
+    /// Whether it leaves the target invariant by construction, whatever the case's formulas are.
+    pub fn is_always_right(&self) -> bool {
         match self {
-            Self::MetropolisHastings(update) => &update.rule,
+            Self::MetropolisHastings(update) => update.is_always_right(),
         }
     }
 
-    /// What it would decide from the position's state, had it drawn this candidate and this uniform number.
-    pub fn decide(
-        &self,
-        target: &Target,
-        position: &mut Position,
-        candidate: &[f64],
-        uniform: f64,
-    ) -> Result<Decision> {
-        self.prepare(position);
-        position.set_candidate(candidate);
+    /// The move as a proposal and a rule, if it has that form. Only then has it flows, and an exact kernel.
+    pub fn metropolis_hastings(&self) -> Option<&MetropolisHastings> {
         match self {
-            Self::MetropolisHastings(update) => update.decide(target, position, uniform),
-        }
-    }
-
-    /// Readies [`Self::proposal`] and [`Self::flows`] for the position's state.
-    #[inline]
-    pub fn prepare(&self, position: &mut Position) {
-        match self {
-            Self::MetropolisHastings(update) => update.prepare(position),
-        }
-    }
-
-    /// The distribution of the candidate, in a model of one variable.
-    pub fn proposal(&self, target: &Target, position: &Position) -> Result<Univariate> {
-        match self {
-            Self::MetropolisHastings(update) => update.proposal[0].univariate(target, position),
-        }
-    }
-
-    /// The flows between the position's state and its candidate, whose log density is given.
-    #[inline]
-    pub fn flows(&self, target: &Target, position: &mut Position, log_p_candidate: f64) -> Result<Flows> {
-        match self {
-            Self::MetropolisHastings(update) => update.flows(target, position, log_p_candidate),
-        }
-    }
-
-    /// The count of numbers that [`Self::flows`] handles.
-    pub fn flows_cost(&self) -> usize {
-        match self {
-            Self::MetropolisHastings(update) => update.flow_formulas.cost(),
+            Self::MetropolisHastings(update) => Some(update),
         }
     }
 }

@@ -82,14 +82,18 @@ pub fn ratio(scope: &Scope, kwargs: &Kwargs) -> Result<tera::Value> {
     }
     let covers =
         |update: &&Move| (0..from.len()).all(|index| from[index] == to[index] || update.coordinates().contains(&index));
-    let update =
-        model.moves.iter().find(covers).ok_or_else(|| Error::new("this run changes only one variable in a move"))?;
+    let update = model
+        .moves
+        .iter()
+        .filter(covers)
+        .find_map(Move::metropolis_hastings)
+        .ok_or_else(|| Error::new("this run changes only one variable in a move"))?;
     let mut position = model.position();
     let Ok(log_density) = model.target.log_density_at_start(&mut position, &from) else {
         return Ok(tera::Value::none());
     };
     position.set_state(&from, log_density);
-    Ok(exp(update.decide(&model.target, &mut position, &to, 0.5)?.log_ratio).into())
+    Ok(exp(update.decide_on(&model.target, &mut position, &to, 0.5)?.log_ratio).into())
 }
 
 pub fn same_draws(scope: &Scope, kwargs: &Kwargs) -> Result<tera::Value> {

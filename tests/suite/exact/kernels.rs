@@ -153,7 +153,7 @@ fn a_likelihood_over_many_rows_gives_the_conjugate_answers() {
     let sketch = sampler(likelihood, LINE, "normal(x, sd = 0.04)").array("y", &rows);
     assert!(sketch.case().runs[0].model.target.cost() > rows.len());
     let negated_sum = sampler("exp(-sum(abs(x - y)))", LINE, "normal(x, sd = 0.04)").array("y", &rows);
-    assert!(negated_sum.case().runs[0].model.moves[0].flows_cost() < 50);
+    assert!(negated_sum.case().runs[0].model.only_update().unwrap().flows_cost() < 50);
     let kernel = sketch.kernel();
     assert_covers(&kernel.acceptance_rate, 0.5, 5e-5);
     let law = kernel.law.unwrap();

@@ -87,7 +87,7 @@ mod tests {
     fn a_bounded_independent_proposal_cannot_leave_its_range() {
         let barrier = |proposal| {
             let (model, law) = on_standard_normal(proposal, "hastings");
-            find(&mut Evaluator::new(&model, None), &ArcLength::new(&law).mesh(48).unwrap(), 0.0).unwrap()
+            find(&mut Evaluator::new(&model, None).unwrap(), &ArcLength::new(&law).mesh(48).unwrap(), 0.0).unwrap()
         };
         assert_eq!(barrier("uniform(x - 0.001, x + 0.001)"), None);
         let (from, to) = barrier("uniform(-1, 1)").unwrap();

@@ -53,7 +53,7 @@ pub struct Meshes {
 impl Meshes {
     /// The curve on the fine mesh, with an error from the coarse one. `law` is the chain's long-run law.
     pub fn burn_in(&self, model: &Model, law: &Marginal, crossing_time: f64) -> OrReason<BurnInCurve> {
-        let evaluator = &mut Evaluator::new(model, self.interpolant.as_deref());
+        let evaluator = &mut Evaluator::new(model, self.interpolant.as_deref())?;
         let starts = 0..evaluator.model.starts.len();
         let starts: Vec<_> = starts.map(|start| burn_in::start_points(evaluator, start)).collect::<OrReason<_>>()?;
         let is_slow = crossing_time > SLOW_CROSSING;

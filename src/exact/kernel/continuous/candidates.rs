@@ -45,10 +45,10 @@ static CUTS: LazyLock<Vec<LogTails>> = LazyLock::new(|| {
     scores.iter().rev().map(|z| -z).chain([0.0]).chain(scores).map(math::normal_tails).collect()
 });
 
-/// One Gauss point: a candidate `to`, with its quadrature weight `width`.
+/// One Gauss point: the candidate `to`.
 pub struct Candidate<'a> {
     pub to: f64,
-    pub width: f64,
+    pub quadrature_weight: f64,
     pub cell: &'a MeshCell,
     pub log_density: f64,
     pub flows: Flows,
@@ -78,7 +78,13 @@ impl<'a> Subinterval<'a> {
     fn candidates(&self) -> impl Iterator<Item = Candidate<'a>> {
         self.points.iter().enumerate().filter_map(|(index, point)| {
             let (to, width) = (self.place(index), (self.high - self.low) * GAUSS[index].1);
-            point.map(|(log_density, flows)| Candidate { to, width, cell: self.cell, log_density, flows })
+            point.map(|(log_density, flows)| Candidate {
+                to,
+                quadrature_weight: width,
+                cell: self.cell,
+                log_density,
+                flows,
+            })
         })
     }
 }
@@ -151,7 +157,8 @@ fn cuts(proposal: &Truncated, state: f64, is_fine: bool) -> Vec<f64> {
 }
 
 /// Visits the candidates within the mesh from the evaluator's state. Gives the error that the same
-/// points make in integrating the proposal itself.
+/// points make in integrating the proposal itself. That checks q and not α. It is 0, for "not checked", if a point
+/// has no target density, since q is not evaluated there.
 pub fn visit<'a>(evaluator: &mut Evaluator, mesh: &'a Mesh, mut visitor: impl FnMut(Candidate<'a>)) -> OrReason<f64> {
     let Univariate::Family(proposal) = evaluator.proposal()? else { return Err("the proposal has no density".into()) };
     let state = evaluator.state();
@@ -178,7 +185,7 @@ pub fn visit<'a>(evaluator: &mut Evaluator, mesh: &'a Mesh, mut visitor: impl Fn
     let mut take = |subinterval: &Subinterval<'a>| {
         has_skipped |= subinterval.points.iter().any(Option::is_none);
         for candidate in subinterval.candidates() {
-            mass += candidate.width * math::exp(candidate.flows.forward.log_q);
+            mass += candidate.quadrature_weight * math::exp(candidate.flows.forward.log_q);
             visitor(candidate);
         }
     };
@@ -211,11 +218,11 @@ mod tests {
         for sd in [1e-4_f64, 1.0, 100.0] {
             let (model, law) = on_standard_normal(&format!("normal(x, sd = {sd})"), "hastings");
             let mesh = ArcLength::new(&law).mesh(96).unwrap();
-            let mut evaluator = Evaluator::new(&model, None);
+            let mut evaluator = Evaluator::new(&model, None).unwrap();
             evaluator.set_state(0.0).unwrap();
             let mut accepted = 0.0;
             visit(&mut evaluator, &mesh, |candidate| {
-                accepted += candidate.width * math::exp(candidate.flows.forward.log_density())
+                accepted += candidate.quadrature_weight * math::exp(candidate.flows.forward.log_density())
             })
             .unwrap();
             // From 0, α = exp(-y² / 2), whose mean under the proposal is 1 / √(1 + sd²).

@@ -24,7 +24,6 @@ use crate::exact::kernel::balance::imbalance;
 use crate::exact::kernel::evaluator::Evaluator;
 use crate::exact::target::Marginal;
 use crate::math::{exp, expm1, square};
-use crate::model::Rule;
 
 /// Two-point Gauss-Legendre on [0, 1]; each point has weight ½.
 const GAUSS: [f64; 2] = [0.211_324_865_405_187_1, 0.788_675_134_594_812_9];
@@ -37,20 +36,20 @@ pub struct GalerkinSystem {
     pub mass: DMatrix<f64>,
     /// For each hat function u, ∬ u F: the accepted moves that leave its states.
     pub accepted: Vec<f64>,
-    /// Whether the weight is in detailed balance.
+    /// Whether the trial law is in detailed balance.
     pub is_balanced: bool,
     /// The share of states and of proposals that the quadrature miscounts.
     pub quadrature_error: f64,
 }
 
 impl GalerkinSystem {
-    /// `law` is the weight's own.
+    /// `weight` gives the trial law's density w up to a constant, and `law` is that density normalised.
     pub fn assemble(mut evaluator: Evaluator, mesh: Mesh, weight: &Weight, law: &Marginal) -> OrReason<Self> {
         let size = mesh.nodes.len();
         let (mut stiffness, mut mass) = (DMatrix::zeros(size, size), DMatrix::zeros(size, size));
         let mut accepted = vec![0.0; size];
         let (mut is_balanced, mut quadrature_error) = (true, 0.0);
-        let needs_excess = !matches!(evaluator.model.moves[0].rule(), Rule::Hastings);
+        let needs_excess = !evaluator.update.is_always_right();
         let mut counted = vec![0.0; mesh.cells.len()];
         for ((index, cell), place) in mesh.cells.iter().enumerate().flat_map(|cell| GAUSS.map(|place| (cell, place))) {
             let x = cell.low + (cell.high - cell.low) * place;
@@ -58,29 +57,29 @@ impl GalerkinSystem {
             if log_density == f64::NEG_INFINITY {
                 continue;
             }
-            let log_weight = weight.apply(x, log_density);
+            let log_trial_density = weight.apply(x, log_density);
             // The probability under w that this Gauss point stands for.
-            let share = exp(log_weight - law.log_normaliser) * (cell.high - cell.low) / 2.0;
+            let share = exp(log_trial_density - law.log_normaliser) * (cell.high - cell.low) / 2.0;
             counted[index] += share;
             let hats_at_x = cell.hats(x);
             let mut moved = 0.0;
             let error = candidates::visit(
                 &mut evaluator,
                 &mesh,
-                |Candidate { to, width, cell: cell_of_y, log_density, flows }| {
+                |Candidate { to, quadrature_weight, cell: cell_of_y, log_density, flows }| {
                     // q(y | x) α(x, y) dy. Summed over the candidates, it is the chance of accepting a move from x.
-                    let chance = width * exp(flows.forward.log_density());
+                    let chance = quadrature_weight * exp(flows.forward.log_density());
                     moved += chance;
                     let hats_at_y = cell_of_y.hats(to);
                     let gap = if needs_excess {
-                        imbalance(&flows, log_weight, weight.apply(to, log_density), x)
+                        imbalance(&flows, log_trial_density, weight.apply(to, log_density), x)
                     } else {
                         0.0
                     };
                     is_balanced &= gap == 0.0;
-                    let flow = share * chance / 2.0;
+                    let half_flow = share * chance / 2.0;
                     // The gap is log F(y, x) - log F(x, y), so F(x, y) - F(y, x) = -F(x, y) (exp(gap) - 1).
-                    let excess = if gap < 0.0 { -flow * expm1(gap) } else { 0.0 };
+                    let half_excess = if gap < 0.0 { -half_flow * expm1(gap) } else { 0.0 };
                     // Each node with u(x) - u(y) and u(x) + u(y). A node of both cells must appear once.
                     let mut terms = [
                         (cell.node, hats_at_x[0], hats_at_x[0]),
@@ -99,7 +98,7 @@ impl GalerkinSystem {
                     }
                     let entries = stiffness.as_mut_slice();
                     for &(row, difference, sum) in &terms[..count] {
-                        let factor = flow * difference + excess * sum;
+                        let factor = half_flow * difference + half_excess * sum;
                         for &(column, other, _) in &terms[..count] {
                             entries[column * size + row] += factor * other;
                         }
@@ -122,13 +121,14 @@ impl GalerkinSystem {
         Ok(Self { mesh, stiffness, mass, accepted, is_balanced, quadrature_error })
     }
 
-    /// Each hat function's share of the weight.
+    /// Each hat function's share of the trial law.
     pub fn node_masses(&self) -> Vec<f64> {
         self.mass.row_iter().map(|row| row.iter().sum()).collect()
     }
 
     /// The root sum of squares, over the nodes of a `coarser` mesh, of the gap between the two meshes in that node's
-    /// part of the acceptance rate. The two rates can agree by chance, but their parts cannot all do so.
+    /// surplus: its accepted moves less its mass times the mean rate, under the trial law. The two meshes' rates can
+    /// agree by chance, but their surpluses cannot all do so.
     pub fn acceptance_scatter(&self, coarser: &Self) -> f64 {
         let surplus = |system: &Self| -> Vec<f64> {
             let rate = system.acceptance_rate(&vec![1.0; system.accepted.len()]);
@@ -146,9 +146,9 @@ impl GalerkinSystem {
         gaps.iter().map(|gap| gap * gap).sum::<f64>().sqrt()
     }
 
-    /// The long-run acceptance rate, ∬ h F / ∫ h w, where h is `ratio`: the chain's law over the trial law.
-    pub fn acceptance_rate(&self, ratio: &[f64]) -> f64 {
-        let weighted = |values: &[f64]| values.iter().zip(ratio).map(|(value, h)| value * h).sum::<f64>();
+    /// The long-run acceptance rate, ∬ h F / ∫ h w, where h is the chain's law over the trial law.
+    pub fn acceptance_rate(&self, law_over_trial: &[f64]) -> f64 {
+        let weighted = |values: &[f64]| values.iter().zip(law_over_trial).map(|(value, h)| value * h).sum::<f64>();
         weighted(&self.accepted) / weighted(&self.node_masses())
     }
 }
@@ -162,7 +162,7 @@ mod tests {
     fn assemble(proposal: &str) -> GalerkinSystem {
         let (model, law) = on_standard_normal(proposal, "hastings");
         let mesh = ArcLength::new(&law).mesh(96).unwrap();
-        GalerkinSystem::assemble(Evaluator::new(&model, None), mesh, &Weight::default(), &law).unwrap()
+        GalerkinSystem::assemble(Evaluator::new(&model, None).unwrap(), mesh, &Weight::default(), &law).unwrap()
     }
 
     #[test]

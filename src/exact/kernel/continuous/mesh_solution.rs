@@ -36,19 +36,19 @@ pub struct MeshSolution {
 
 impl MeshSolution {
     pub fn new(trial: &TrialLaw, system: GalerkinSystem, target: &Arc<Marginal>) -> OrReason<Self> {
-        let keeps_target = Arc::ptr_eq(&trial.law, target);
-        let (ratio, law) = if keeps_target {
+        let trial_is_target = Arc::ptr_eq(&trial.law, target);
+        let (law_over_trial, law) = if trial_is_target {
             (vec![1.0; system.mesh.nodes.len()], Arc::clone(target))
         } else {
             let ratio = autocorrelation::stationary_ratio(&system.stiffness, &system.node_masses()).ok_or(NO_LAW)?;
             let law = trial.law_of(&trial.weight, &system, Some(&ratio))?;
             (ratio, law)
         };
-        let acceptance_rate = system.acceptance_rate(&ratio);
+        let acceptance_rate = system.acceptance_rate(&law_over_trial);
         let operator = Operator {
             stiffness: system.stiffness.clone(),
             mass: system.mass.clone(),
-            ratio,
+            ratio: law_over_trial,
             values: system.mesh.nodes.clone(),
             scores: system
                 .mesh
@@ -62,7 +62,7 @@ impl MeshSolution {
         Ok(Self {
             system,
             operator,
-            distance: if keeps_target { 0.0 } else { law.total_variation(target) },
+            distance: if trial_is_target { 0.0 } else { law.total_variation(target) },
             law,
             acceptance_rate,
         })
@@ -74,7 +74,8 @@ impl MeshSolution {
         self.law.cdf(nodes[0]) + self.law.split(nodes[nodes.len() - 1]).1
     }
 
-    /// The largest gap from another solution, in probabilities and in moments over the sd.
+    /// The largest gap from another solution, in probabilities and in moments over the sd. The moments' gap is capped,
+    /// so that it can call for a finer mesh but never has the other values withheld.
     pub fn largest_gap(&self, other: &Self) -> f64 {
         let moments = match (&self.law.mean, &other.law.mean, &self.law.sd, &other.law.sd) {
             (Ok(mean), Ok(other_mean), Ok(sd), Ok(other_sd)) => {
@@ -99,7 +100,8 @@ impl MeshSolution {
         let times_agree =
             if let [Ok(own), Ok(other)] = times { (own - other).abs() < TIME_AGREEMENT * own } else { true };
         // A fourth decimal in the acceptance rate is worth one refinement.
-        let wanted = if other.system.mesh.cells.len() < 3 * FEWEST_CELLS / 2 { FIRST_AGREEMENT } else { AGREEMENT };
+        let is_first_pair = other.system.mesh.cells.len() < 3 * FEWEST_CELLS / 2;
+        let wanted = if is_first_pair { FIRST_AGREEMENT } else { AGREEMENT };
         times_agree
             && self.acceptance_error(other) < wanted
             && self.largest_gap(other) + self.system.quadrature_error < AGREEMENT

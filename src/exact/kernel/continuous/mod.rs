@@ -7,7 +7,8 @@
 //! 3. `galerkin` integrates over the states x, and calls `candidates` for the integral over y from each.
 //! 4. If detailed balance fails, `wrong_law` improves the guess, by way of `reweight`, and step 3 is done again.
 //! 5. `mesh_solution` reads the answers off one mesh.
-//! 6. `solve`, which drives these steps, doubles the cells until two meshes agree, and gives each value its error.
+//! 6. `solve`, which drives these steps, doubles the cells until two meshes agree or it can afford no more, and gives
+//!    each value its error. It withholds values that are still far apart.
 //!
 //! `burn_in` follows the chain from its starts on a `node_chain`, a finite chain over the mesh's nodes.
 

@@ -26,8 +26,8 @@ pub fn share_moves(evaluator: &mut Evaluator, mesh: &Mesh, x: f64, row: &mut [f6
     let mut added = 0.0;
     let widest =
         [x.next_down(), x.next_up()].map(|x| mesh.cell_at(x)).iter().fold(0.0, |a, cell| (cell.high - cell.low).max(a));
-    candidates::visit(evaluator, mesh, |Candidate { to, width, cell, flows, .. }| {
-        let chance = width * exp(flows.forward.log_density());
+    candidates::visit(evaluator, mesh, |Candidate { to, quadrature_weight, cell, flows, .. }| {
+        let chance = quadrature_weight * exp(flows.forward.log_density());
         (cell.node..).zip(cell.hats(to)).for_each(|(node, hat)| row[node] += chance * hat);
         // A long move's spread is wide already, and the neighbours cannot give up much.
         if (to - x).abs() < SHORT_MOVE * (cell.high - cell.low) && cell.high - cell.low < WIDEST_CELL * widest {
@@ -75,7 +75,7 @@ mod tests {
         // This proposal keeps the target in place, so every candidate is accepted.
         let (model, law) = on_standard_normal("normal(0.96 * x, sd = 0.28)", "hastings");
         let mesh = ArcLength::new(&law).mesh(48).unwrap();
-        let chain = transitions(&mut Evaluator::new(&model, None), &mesh, 0).unwrap();
+        let chain = transitions(&mut Evaluator::new(&model, None).unwrap(), &mesh, 0).unwrap();
         let node = mesh.cell_at(1.0).node;
         let moment = |order: f64| -> f64 {
             let deviations = mesh.nodes.iter().map(|y| y - 0.96 * mesh.nodes[node]);

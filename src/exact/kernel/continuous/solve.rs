@@ -1,8 +1,8 @@
 //! Solves the kernel of one continuous variable, refining the mesh until the answers hold.
 //!
 //! The answers are found on a mesh and on one of half as many cells. While the two disagree, the cells are doubled. The
-//! finer mesh gives each value. Its error is the gap to the coarser one, plus the errors that both share: of the
-//! quadrature, of the target, and from the tails beyond the mesh.
+//! finer mesh gives each value. Its error is the gap to the coarser one, plus an allowance for the errors that
+//! both share: of the quadrature, of the target, and from the tails beyond the mesh. It is an estimate, not a bound.
 
 use std::sync::Arc;
 
@@ -20,7 +20,7 @@ use crate::exact::kernel::long_run::LongRun;
 use crate::exact::kernel::mixing::Mixing;
 use crate::exact::kernel::outcome::{Outcome, Solution};
 use crate::exact::target::{Interpolant, Marginal};
-use crate::model::{Model, Rule};
+use crate::model::Model;
 
 // Each value below is an allowance with no derivation, unless its comment gives one.
 
@@ -30,8 +30,11 @@ const FIRST_CELLS: usize = 2 * FEWEST_CELLS;
 const MOST_CELLS: usize = 384;
 /// The most for the square of the cells times the cost of one pair of states.
 const MOST_WORK: usize = 100_000_000;
-/// When no law is found, the sampler is still called wrong if the first solve moved this much of the target's mass.
+/// When no law is found, the sampler is still called wrong if the first solve lies this far from the target in
+/// L¹ distance, which is twice the total variation.
 const CLEAR_SHIFT: f64 = 0.05;
+/// A mesh is refined only if one with this many times its cells is affordable, which is twice the next one's.
+const REFINEMENT_MARGIN: usize = 4;
 /// Added to the error that both meshes share.
 const SHARED_ALLOWANCE: f64 = 2e-6;
 /// The relative error of an autocorrelation time, as a multiple of that of the acceptance rate.
@@ -60,23 +63,24 @@ pub fn solve(
     interpolant: Option<&Arc<Interpolant>>,
     precision: Precision,
 ) -> OrReason<Outcome<Meshes>> {
+    let mut evaluator = Evaluator::new(model, interpolant.map(Arc::as_ref))?;
+    let update = evaluator.update;
     // A gradient over many data rows, for one, must be worked out afresh for every pair of states.
-    let is_affordable = |cells: usize| cells * cells * model.moves[0].flows_cost() < MOST_WORK;
+    let is_affordable = |cells: usize| cells * cells * update.flows_cost() < MOST_WORK;
     let mut cells = if let Precision::SingleMesh(cells) = precision { cells } else { FIRST_CELLS };
     if !is_affordable(cells) {
         return Err("the proposal is too costly to evaluate for every pair of states".into());
     }
-    let mut evaluator = Evaluator::new(model, interpolant.map(Arc::as_ref));
     let mut trial = TrialLaw::new(evaluator.clone(), Weight::default(), Arc::clone(target));
     let mesh = trial.arc_length.mesh(cells)?;
     if let Some((from, to)) = barrier::find(&mut evaluator, &mesh, target.quantile(0.5))? {
         return Ok(Outcome::barrier(from, to));
     }
     let mut system = trial.assemble(cells)?;
-    let is_balanced = matches!(model.moves[0].rule(), Rule::Hastings)
-        || system.is_balanced && balance::holds_between(&mut evaluator, &mesh.nodes)?;
+    let is_balanced =
+        update.is_always_right() || system.is_balanced && balance::holds_between(&mut evaluator, &mesh.nodes)?;
     if !is_balanced {
-        let shift = wrong_law::distance_from_trial(&trial, &system);
+        let shift = wrong_law::l1_distance_from_trial(&trial, &system);
         (trial, system) = match wrong_law::find(trial, system, cells) {
             Ok(found) => found,
             Err(reason) if shift.is_ok_and(|shift| shift > CLEAR_SHIFT) => {
@@ -93,7 +97,7 @@ pub fn solve(
         return Ok(conclude(model, target, interpolant, fine, None));
     }
     let mut coarse = MeshSolution::new(&trial, trial.assemble(cells / 2)?, target)?;
-    while cells < MOST_CELLS && is_affordable(4 * cells) && !fine.agrees_with(&coarse) {
+    while cells < MOST_CELLS && is_affordable(REFINEMENT_MARGIN * cells) && !fine.agrees_with(&coarse) {
         cells *= 2;
         coarse = std::mem::replace(&mut fine, MeshSolution::new(&trial, trial.assemble(cells)?, target)?);
     }
@@ -113,12 +117,14 @@ fn conclude(
     coarse: Option<MeshSolution>,
 ) -> Outcome<Meshes> {
     let cruder = coarse.as_ref().unwrap_or(&fine);
+    // The mass beyond the mesh is missed twice: among the states, and among the candidates.
     let shared_error = fine.system.quadrature_error + 2.0 * fine.left_out() + target.error + SHARED_ALLOWANCE;
+    // A lower rate has fewer accepted moves to miscount. Scaling by its square root is an allowance, not a bound.
     let acceptance_rate =
         Estimate { value: fine.acceptance_rate.min(1.0), error: shared_error * fine.acceptance_rate.sqrt().min(1.0) }
             .widened(fine.acceptance_error(cruder));
-    let keeps_target = Arc::ptr_eq(&fine.law, target);
-    let (long_run, law, tv_to_target) = if keeps_target {
+    let trial_is_target = Arc::ptr_eq(&fine.law, target);
+    let (long_run, law, tv_to_target) = if trial_is_target {
         (LongRun::Target, Arc::clone(target), Estimate::up_to_rounding(0.0))
     } else {
         let distance = Estimate { value: fine.distance, error: shared_error }.against(cruder.distance);
@@ -127,7 +133,7 @@ fn conclude(
     // Errors of quadrature spoil the times much as they do the acceptance rate.
     let relative_allowance = TIME_ERROR_FACTOR * fine.acceptance_error(cruder)
         / fine.acceptance_rate.max(f64::MIN_POSITIVE)
-        + if keeps_target { TIME_ALLOWANCE } else { WRONG_LAW_TIME_ALLOWANCE };
+        + if trial_is_target { TIME_ALLOWANCE } else { WRONG_LAW_TIME_ALLOWANCE };
     let mixing =
         Mixing::measure(&law, &fine.operator, coarse.as_ref().map(|coarse| &coarse.operator), relative_allowance);
     let meshes =

@@ -95,7 +95,7 @@ pub fn find<'a>(
 }
 
 /// ∫ |h - 1| w: how far the chain's law lies from the trial law w, judging by one solve for their ratio h.
-pub fn distance_from_trial(trial: &TrialLaw, system: &GalerkinSystem) -> OrReason<f64> {
+pub fn l1_distance_from_trial(trial: &TrialLaw, system: &GalerkinSystem) -> OrReason<f64> {
     let (ratio, _) = density_ratio(trial, system, f64::INFINITY)?;
     Ok(ratio.iter().zip(system.node_masses()).map(|(h, mass)| (h - 1.0).abs() * mass).sum())
 }
@@ -139,7 +139,7 @@ mod tests {
     #[test]
     fn accepting_every_candidate_of_an_autoregression_gives_its_own_law() {
         let (model, target) = on_standard_normal("normal(0.6 * x + 0.2, sd = 0.8)", "1");
-        let trial = TrialLaw::new(Evaluator::new(&model, None), Weight::default(), target);
+        let trial = TrialLaw::new(Evaluator::new(&model, None).unwrap(), Weight::default(), target);
         let system = trial.assemble(96).unwrap();
         let (trial, _) = find(trial, system, 96).unwrap();
         // The law is normal, with mean 0.2 / (1 - 0.6) and variance 0.64 / (1 - 0.36).
