@@ -56,10 +56,13 @@ impl Position {
         // Choosing by the decision spares a branch that no processor could predict.
         let choose = |old: f64, new: f64| f64::from_bits(select_unpredictable(accepted, new.to_bits(), old.to_bits()));
         rest[self.dimension] = choose(rest[self.dimension], candidate_log_density);
-        for &index in coordinates {
+        let mut settle = |&index: &usize| {
             state[index] = choose(state[index], rest[index]);
             rest[index] = state[index];
-        }
+        };
+        // The first is kept out of the loop, from which the compiler would hoist the choice and make it a branch again.
+        settle(&coordinates[0]);
+        coordinates[1..].iter().for_each(settle);
     }
 
     /// Runs a compiled formula, and gives its first result.
