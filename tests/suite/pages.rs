@@ -255,6 +255,7 @@ fn no_argument_is_dropped() {
     assert_refusals(&[
         ("{{ table(kind='results', runs=[]) }}", "`runs` is empty", 1),
         ("{{ verdicts(runs=[]) }}", "`runs` is empty", 1),
+        ("{{ 'See ' ~ figure(kind='trace') }}", "joined to text", 1),
         ("{{ figure(kind='trace', variables=[]) }}", "`variables` is empty", 1),
         ("{{ simulated(of='mean', run=none) }}", "`run` is none", 1),
         ("{{ table(kind='steps', variable='x[2]') }}", "no use for `variable`", 1),

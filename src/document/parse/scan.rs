@@ -73,7 +73,17 @@ pub fn scan(rendered: &Rendered, faults: &mut Faults) -> Scanned {
         copied = span.end;
     }
     scanned.text += &markdown[copied..].replace(MARK, "\u{fffd}");
+    if let Some(at) = figure_within_a_line(markdown).filter(|_| faults.is_empty()) {
+        let error = Error::new("a figure cannot be joined to text, or changed by a filter");
+        faults.push(rendered.origin(at, "").blame(error.hint("print it by itself, as in `{{ figure(…) }}`")));
+    }
     scanned
+}
+
+/// Where a figure's mark does not start its line, as happens once its block has been escaped as text.
+fn figure_within_a_line(markdown: &str) -> Option<usize> {
+    let mut openings = markdown.match_indices(FIGURE_MARK).step_by(2).map(|(at, _)| at);
+    openings.find(|&at| !markdown[..at].trim_end_matches([' ', '\t', '>']).ends_with('\n'))
 }
 
 /// The TeX in `span`, without the marks of a quotation around it.
