@@ -20,10 +20,11 @@ pub fn contours(pair: [&Subject; 2], ranges: [[f64; 2]; 2], colour: Colour) -> O
         return None;
     }
     let laws = [pair[0].target()?, pair[1].target()?];
-    let mut position = model.position();
-    let mut surface = |ranges| {
+    let is_in_order = pair[0].position == 0;
+    let surface = |ranges| {
+        let mut position = model.position();
         Surface::new(ranges, |[x, y]| {
-            model.target.log_density_at(&mut position, &if pair[0].position == 0 { [x, y] } else { [y, x] })
+            model.target.log_density_at(&mut position, &if is_in_order { [x, y] } else { [y, x] })
         })
     };
     // The levels need the target's mass on their grid, whatever part of it the panel shows.
@@ -32,7 +33,14 @@ pub fn contours(pair: [&Subject; 2], ranges: [[f64; 2]; 2], colour: Colour) -> O
     let outside: f64 = laws.iter().zip(whole).map(|(law, [low, high])| law.cdf(low) + law.split(high).1).sum();
     // A contour that reaches the mass beyond the grid would be misplaced.
     let shares: Vec<f64> = SHARES.into_iter().filter(|share| 1.0 - share > 3.0 * outside).collect();
-    let grid = surface(Surface::centres(whole));
+    let shown = [0, 1].map(|axis| {
+        let [low, high] = padded(whole[axis], 0.25);
+        [low.max(ranges[axis][0]), high.min(ranges[axis][1])]
+    });
+    if !shown.iter().all(|[low, high]| low < high) {
+        return None;
+    }
+    let (grid, shown) = rayon::join(|| surface(Surface::centres(whole)), || surface(shown));
     let levels = grid.levels(&Vec::from_iter(shares.iter().map(|share| share / (1.0 - outside))));
     // A flat density has no level for a share, and a grid can miss a thin ridge. The quadrature's integral tells.
     let holds = |&(share, level): &(f64, f64)| {
@@ -40,11 +48,6 @@ pub fn contours(pair: [&Subject; 2], ranges: [[f64; 2]; 2], colour: Colour) -> O
         (enclosed - share).abs() <= TOLERANCE.min((1.0 - share) / 2.0)
     };
     let (shares, levels): (Vec<f64>, Vec<f64>) = shares.into_iter().zip(levels).filter(holds).unzip();
-    let shown = [0, 1].map(|axis| {
-        let [low, high] = padded(whole[axis], 0.25);
-        [low.max(ranges[axis][0]), high.min(ranges[axis][1])]
-    });
-    let shown = shown.iter().all(|[low, high]| low < high).then(|| surface(shown))?;
     let lines: Vec<_> = levels.into_iter().flat_map(|level| shown.contour(level)).collect();
     let name = format!("target's {}% contours", listed(shares.iter().map(|share| number(100.0 * share))));
     (!lines.is_empty()).then(|| Mark::Line(lines, Pen { width: 2.5, ..Pen::thin(colour) }).named(name))
